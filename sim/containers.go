@@ -1,0 +1,88 @@
+package sim
+
+import "slices"
+
+// A Pool recycles objects, the most recently used first. Unlike sync.Pool it
+// is deterministic and keeps what it has made.
+type Pool[T any] struct {
+	New  func() *T
+	all  []*T
+	free []*T
+}
+
+// Get returns an object as it was put back, or a new one.
+func (p *Pool[T]) Get() *T {
+	if len(p.free) == 0 {
+		p.grow()
+	}
+	last := len(p.free) - 1
+	x := p.free[last]
+	p.free = p.free[:last]
+	return x
+}
+
+func (p *Pool[T]) grow() {
+	x := p.New()
+	p.all, p.free = append(p.all, x), append(p.free, x)
+}
+
+// Put takes an object back.
+func (p *Pool[T]) Put(x *T) { p.free = append(p.free, x) }
+
+// InUse counts the objects that are out.
+func (p *Pool[T]) InUse() int { return len(p.all) - len(p.free) }
+
+// All returns every object, in use or not.
+func (p *Pool[T]) All() []*T { return p.all }
+
+// A Queue is first in, first out. The zero value is empty.
+type Queue[T any] struct {
+	ring        []T // its length is a power of two
+	head, count int
+}
+
+// Len counts the items.
+func (q *Queue[T]) Len() int { return q.count }
+
+// Push adds an item at the back.
+func (q *Queue[T]) Push(x T) {
+	if q.count == len(q.ring) {
+		q.ring = slices.Concat(q.ring[q.head:], q.ring[:q.head], make([]T, max(q.count, 1)))
+		q.head = 0
+	}
+	q.ring[(q.head+q.count)&(len(q.ring)-1)] = x
+	q.count++
+}
+
+// Front returns the oldest item. The queue must not be empty.
+func (q *Queue[T]) Front() T { return q.ring[q.head] }
+
+// Pop removes and returns the oldest item.
+func (q *Queue[T]) Pop() T {
+	x := q.Front()
+	q.head = (q.head + 1) & (len(q.ring) - 1)
+	q.count--
+	return x
+}
+
+// A Signal wakes the processes that wait for it. The zero value is ready to use.
+type Signal struct{ tickets []Ticket }
+
+// Wait blocks p until the next Broadcast.
+func (s *Signal) Wait(p *Proc) error {
+	if len(s.tickets) == cap(s.tickets) {
+		// Interrupted waiters would otherwise pile up for as long as the signal is silent.
+		s.tickets = slices.DeleteFunc(s.tickets, func(t Ticket) bool { return !t.Awaited() })
+		s.tickets = slices.Grow(s.tickets, len(s.tickets))
+	}
+	s.tickets = append(s.tickets, p.Ticket())
+	return p.Wait()
+}
+
+// Broadcast wakes the waiters, in the order they came.
+func (s *Signal) Broadcast() {
+	for _, t := range s.tickets {
+		t.Wake()
+	}
+	s.tickets = s.tickets[:0]
+}

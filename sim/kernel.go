@@ -1,0 +1,155 @@
+// Package sim is a discrete-event kernel: a virtual clock, events, blocking
+// processes, named random streams and latency distributions.
+//
+// One process or event runs at a time, so simulated code needs no locks. There
+// is no scheduler goroutine: a process that blocks fires events on its own
+// stack until some process is ready, and switches only if that is another one.
+package sim
+
+import (
+	"errors"
+	"math"
+	"time"
+)
+
+// Never is later than any event. Times are durations since the start of a run.
+const Never time.Duration = math.MaxInt64
+
+const (
+	eventsPerPulse = 1 << 12
+	// 16 million events at one instant is far more than a full backlog can cause.
+	stalledPulses = 1 << 12
+)
+
+// ErrStalled ends a run whose events keep firing at one instant.
+var ErrStalled = errors.New("the simulated clock stopped advancing")
+
+// An Event is something that can be scheduled, any number of times.
+type Event struct {
+	// Fire runs when the event is due. It must not block.
+	Fire func()
+	// Label and Owner describe the event to a Chooser.
+	Label string
+	Owner Owner
+	// Lane, unless zero, names a FIFO such as a connection: a Chooser is
+	// offered only the first event of each lane.
+	Lane uint64
+}
+
+// A Kernel holds the clock and everything that waits for it. It runs once.
+type Kernel struct {
+	// Chooser, if set, picks each event in place of the virtual clock.
+	Chooser Chooser
+	// Pulse, if set, is called every few thousand events. An error ends the run.
+	Pulse func() error
+
+	now       time.Duration
+	agenda    Agenda
+	deadlines deadlines
+	sleepers  Pool[sleeper]
+
+	main                  Proc // stands for the caller of Run
+	procs                 []*Proc
+	firstReady, lastReady *Proc
+
+	untilPulse  int
+	lastPulseAt time.Duration
+	stillPulses int
+
+	stopped, closing bool
+	err              error
+}
+
+// New returns a kernel at time zero.
+func New() *Kernel {
+	k := &Kernel{untilPulse: eventsPerPulse}
+	k.agenda.farAt = Never
+	k.deadlines.init(k)
+	k.sleepers.New = newSleeper
+	return k
+}
+
+// Now returns the current time.
+func (k *Kernel) Now() time.Duration { return k.now }
+
+// At schedules e, after the events already scheduled for that time.
+// A time in the past means now.
+func (k *Kernel) At(at time.Duration, e *Event) {
+	k.agenda.push(max(at, k.now), k.now, e)
+}
+
+// Before schedules e ahead of every event that At schedules for the same time.
+// It suits the edges of half-open spans.
+func (k *Kernel) Before(at time.Duration, e *Event) {
+	k.agenda.pushFirst(max(at, k.now), e)
+}
+
+// Stop ends the run once the current event or process gives way.
+// Run returns the first error that Stop was given.
+func (k *Kernel) Stop(err error) {
+	if k.err == nil {
+		k.err = err
+	}
+	k.stopped = true
+}
+
+// Run fires events until none is left or Stop is called, then unwinds the
+// processes that still wait. A panic in simulated code comes back as a *PanicError.
+func (k *Kernel) Run() error {
+	defer k.close()
+	k.guard(func() { k.suspend(&k.main) })
+	return k.err
+}
+
+// nextReady fires events until a process can run. It returns main at the end.
+func (k *Kernel) nextReady() *Proc {
+	for !k.stopped {
+		if p := k.firstReady; p != nil {
+			k.firstReady, p.nextReady = p.nextReady, nil
+			return p
+		}
+		if k.untilPulse--; k.untilPulse == 0 {
+			k.pulse()
+			continue
+		}
+		var (
+			at time.Duration
+			e  *Event
+		)
+		if k.Chooser == nil {
+			at, e = k.agenda.pop()
+		} else {
+			at, e = k.agenda.choose(k.Chooser)
+		}
+		if e == nil {
+			break
+		}
+		k.now = max(k.now, at)
+		e.Fire()
+	}
+	k.stopped = true
+	return &k.main
+}
+
+func (k *Kernel) makeReady(p *Proc) {
+	if k.firstReady == nil {
+		k.firstReady = p
+	} else {
+		k.lastReady.nextReady = p
+	}
+	k.lastReady = p
+}
+
+func (k *Kernel) pulse() {
+	k.untilPulse = eventsPerPulse
+	if k.now != k.lastPulseAt {
+		k.lastPulseAt, k.stillPulses = k.now, 0
+	} else if k.stillPulses++; k.stillPulses == stalledPulses {
+		k.Stop(ErrStalled)
+	}
+	if k.Pulse != nil {
+		if err := k.Pulse(); err != nil {
+			k.Stop(err)
+		}
+	}
+}

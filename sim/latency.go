@@ -1,0 +1,95 @@
+package sim
+
+import (
+	"math"
+	"math/bits"
+	"time"
+)
+
+// A Latency describes how long something takes. At most one of its forms is
+// set; the zero value takes no time.
+type Latency struct {
+	Fixed    time.Duration
+	P50, P99 time.Duration   // lognormal
+	Mean     time.Duration   // exponential
+	Samples  []time.Duration // each equally likely
+}
+
+// z99 is the 99th percentile of the standard normal distribution.
+const z99 = 2.3263478740408408
+
+func (l Latency) sigma() float64 { return math.Log(float64(l.P99)/float64(l.P50)) / z99 }
+
+// Average returns the mean of the distribution.
+func (l Latency) Average() time.Duration {
+	switch {
+	case l.P50 > 0:
+		return bounded(float64(l.P50) * math.Exp(l.sigma()*l.sigma()/2))
+	case len(l.Samples) > 0:
+		sum := 0.0
+		for _, s := range l.Samples {
+			sum += float64(s)
+		}
+		return time.Duration(sum / float64(len(l.Samples)))
+	}
+	return max(l.Fixed, l.Mean)
+}
+
+// longestDraw keeps sums of draws from overflowing the clock.
+const longestDraw = float64(365 * 24 * time.Hour)
+
+func bounded(ns float64) time.Duration { return time.Duration(min(ns, longestDraw) + 0.5) }
+
+const (
+	cellBits = 10
+	cells    = 1 << cellBits
+	// In the outer cells the quantile function bends too much to interpolate.
+	exactCells = 8
+)
+
+// A Sampler draws from a Latency. It interpolates in a table of quantiles,
+// except in the tails, which it computes exactly.
+type Sampler struct {
+	stream   *Stream
+	table    *[cells + 1]float32
+	quantile func(u float64) float64
+	values   []time.Duration // when there is no table
+}
+
+// Sampler returns a sampler that draws from the stream.
+func (l Latency) Sampler(stream *Stream) Sampler {
+	s := Sampler{stream: stream}
+	switch {
+	case l.P99 > l.P50:
+		median, spread := float64(l.P50), l.sigma()*math.Sqrt2
+		s.quantile = func(u float64) float64 { return median * math.Exp(spread*math.Erfinv(2*u-1)) }
+	case l.Mean > 0:
+		s.quantile = func(u float64) float64 { return -float64(l.Mean) * math.Log1p(-u) }
+	case len(l.Samples) > 0:
+		s.values = l.Samples
+		return s
+	default:
+		s.values = []time.Duration{max(l.Fixed, l.P50)}
+		return s
+	}
+	s.table = new([cells + 1]float32)
+	for i := exactCells; i <= cells-exactCells; i++ {
+		s.table[i] = float32(min(s.quantile(float64(i)/cells), longestDraw))
+	}
+	return s
+}
+
+// Draw returns one sample.
+func (s *Sampler) Draw() time.Duration {
+	x := s.stream.Uint64()
+	if s.table == nil {
+		i, _ := bits.Mul64(x, uint64(len(s.values)))
+		return s.values[i]
+	}
+	cell := x >> (64 - cellBits)
+	if cell-exactCells >= cells-2*exactCells {
+		return bounded(s.quantile((float64(x>>12) + 0.5) / (1 << 52)))
+	}
+	low, within := s.table[cell], float32(int32(x&(1<<24-1)))/(1<<24)
+	return time.Duration(low + within*(s.table[cell+1]-low) + 0.5)
+}
