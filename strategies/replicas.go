@@ -1,0 +1,35 @@
+package strategies
+
+var replicas = Mechanism{
+	Name:    "replicas",
+	Summary: "A row is cached under several keys, on different shards",
+	Help: "A read picks one copy at random, which spreads a hot key over as many shards as there are copies. " +
+		"Each copy misses, loads and takes memory on its own, and a write deletes them all, one after another.",
+	Layer: LayerCopy,
+	Needs: NeedsCache,
+	New:   func(Setup) Settings { return &replicaSettings{Copies: 5} },
+}
+
+type replicaSettings struct {
+	Copies int `key:"copies" min:"1" max:"256" help:"keys for each row"`
+}
+
+func (r *replicaSettings) Install(s *Stack) {
+	s.Copies = r.Copies
+	read, invalidate := s.Read, s.Invalidate
+	// The whole read runs on one copy: a lease on one says nothing of the others.
+	s.Read = func(c *Call) error {
+		c.Key.Copy = uint8(c.Choose(r.Copies))
+		return read(c)
+	}
+	s.Invalidate = func(c *Call) (failure error) {
+		for i := range r.Copies {
+			c.Key.Copy = uint8(i)
+			if err := invalidate(c); err != nil {
+				failure = err
+			}
+		}
+		c.Key.Copy = 0
+		return failure
+	}
+}

@@ -1,0 +1,35 @@
+package strategies
+
+import "math"
+
+// After Vattani, Chierichetti and Lowenstein, "Optimal Probabilistic Cache
+// Stampede Prevention", VLDB 2015.
+var xfetch = Mechanism{
+	Name:    "xfetch",
+	Summary: "Readers reload early, by chance, as the expiry nears",
+	Help: "A reader reloads when now − load time × beta × ln U passes the expiry, for a uniform U. A hot key is renewed " +
+		"by about e readers, with no lock. It does nothing for a key that is deleted or flushed, or too rarely read " +
+		"to be caught just before its expiry.",
+	Role:  RoleRefresh,
+	Layer: LayerRefresh,
+	Needs: NeedsCache | NeedsTTL,
+	New:   func(Setup) Settings { return &xfetchSettings{Beta: 1} },
+}
+
+type xfetchSettings struct {
+	Beta float64 `key:"beta" above:"0" max:"1e6" help:"higher reloads earlier"`
+}
+
+// Further from the expiry than this many load times, the chance is under 1e-17.
+const xfetchReach = 40
+
+func (x *xfetchSettings) Install(s *Stack) {
+	s.Shape = append(s.Shape, func(c *Call) { c.Put.Entry.FreshUntil = c.Now() + c.Put.TTL })
+	s.Due = append(s.Due, func(c *Call) Due {
+		left, scale := float64(c.Seen.FreshUntil-c.Now()), x.Beta*float64(c.Seen.LoadTime)
+		if left <= 0 || left < xfetchReach*scale && c.Chance(math.Exp(-left/scale)) {
+			return RefreshNow
+		}
+		return Fresh
+	})
+}
