@@ -1,0 +1,185 @@
+// Package fakeredis models a sharded Redis: the network, one thread a shard,
+// bandwidth, expiry and eviction. Its Client is the strategies.Cache port.
+package fakeredis
+
+import (
+	"iter"
+	"math/bits"
+	"time"
+
+	"example.com/cachelab/sim"
+	"example.com/cachelab/strategies"
+)
+
+// Config is an experiment's [redis] table.
+type Config struct {
+	Shards    int           `key:"shards" min:"1" max:"1024" help:"servers, each with one thread"`
+	Network   sim.Latency   `key:"network" help:"one way, between app and shard"`
+	Service   time.Duration `key:"service" max:"1h" help:"the thread's time for a command, bytes aside"`
+	Bandwidth float64       `key:"bandwidth" unit:"bits/s" zero:"unlimited" min:"1Kbps" help:"of each shard"`
+	MaxKeys   int64         `key:"max_keys" zero:"unlimited" min:"1" help:"over all shards, split evenly"`
+	MaxMemory int64         `key:"max_memory" unit:"bytes" zero:"unlimited" min:"1KB" help:"over all shards, split evenly"`
+	Eviction  string        `key:"eviction" oneof:"allkeys-lru exact-lru" help:"Redis's sampled LRU, or the textbook one"`
+}
+
+// DefaultConfig returns one shard in the same data centre.
+func DefaultConfig() Config {
+	return Config{
+		Shards:    1,
+		Network:   sim.Latency{P50: 100 * time.Microsecond, P99: 300 * time.Microsecond},
+		Service:   10 * time.Microsecond,
+		Bandwidth: 10e9,
+		Eviction:  "allkeys-lru",
+	}
+}
+
+// What a command, a reply and a stored key take besides the value.
+const (
+	commandBytes = 48
+	replyBytes   = 8
+	keyBytes     = 100
+)
+
+func (c Config) nanosPerByte() float64 {
+	if c.Bandwidth == 0 {
+		return 0
+	}
+	return 8e9 / c.Bandwidth
+}
+
+// GetCost returns a shard's time for a GET that finds a value of this size.
+func (c Config) GetCost(valueSize int64) time.Duration {
+	return c.Service + transfer(commandBytes+replyBytes+valueSize, c.nanosPerByte())
+}
+
+func transfer(bytes int64, nanosPerByte float64) time.Duration {
+	return time.Duration(float64(bytes)*nanosPerByte + 0.5)
+}
+
+// Room returns how many values of this size fit, and false if there is no limit.
+func (c Config) Room(valueSize int64) (keys int64, limited bool) {
+	byMemory := c.MaxMemory / int64(c.Shards) / (keyBytes + valueSize) * int64(c.Shards)
+	switch {
+	case c.MaxMemory == 0:
+		return c.MaxKeys, c.MaxKeys > 0
+	case c.MaxKeys == 0:
+		return byMemory, true
+	}
+	return min(c.MaxKeys, byMemory), true
+}
+
+// Usage is what the servers did over some time, as INFO would tell it.
+type Usage struct {
+	Commands, Gets, Hits int64
+	BytesIn, BytesOut    int64
+	Evicted, Expired     int64
+	MemoryPeak           int64
+	Busy                 []time.Duration // by shard
+}
+
+// A Server is all the shards.
+type Server struct {
+	// MaxInFlight, unless zero, caps the commands under way; more are refused.
+	MaxInFlight int
+
+	kernel       *sim.Kernel
+	network      sim.Sampler
+	service      time.Duration
+	nanosPerByte float64
+	shards       []shard
+	commands     sim.Pool[command]
+	store        store
+	expiry       sim.Event
+	busy         []time.Duration
+}
+
+// New returns an empty server. Keys of ids 1 to rows get a faster index.
+func New(k *sim.Kernel, config Config, rows, seed int64) *Server {
+	s := &Server{
+		kernel:       k,
+		network:      config.Network.Sampler(sim.NewStream(seed, "redis network")),
+		service:      config.Service,
+		nanosPerByte: config.nanosPerByte(),
+		shards:       make([]shard, config.Shards),
+		busy:         make([]time.Duration, config.Shards),
+		store:        newStore(rows, sim.NewStream(seed, "redis sampling")),
+	}
+	for i := range s.shards {
+		s.shards[i].keyspace = newKeyspace(&s.store, config, i)
+	}
+	s.commands.New = s.newCommand
+	s.expiry = sim.Event{Label: "active expiry", Fire: s.expireSome}
+	return s
+}
+
+type shard struct {
+	keyspace
+	busyUntil time.Duration
+	work      time.Duration // accepted and not yet reported as Usage
+}
+
+const hashSlots = 16384
+
+// ShardOf returns the shard that holds a key.
+func (s *Server) ShardOf(key strategies.Key) int {
+	n := len(s.shards)
+	if n == 1 {
+		return 0
+	}
+	hi, lo := bits.Mul64(uint64(key.ID)^0xa0761d6478bd642f, uint64(key.ID)<<8^uint64(key.Space)^0xe7037ed1a0b428db)
+	slot := int((hi ^ lo) % hashSlots)
+	return (slot*n/hashSlots + int(key.Copy)) % n
+}
+
+// TakeUsage returns the usage since it was last called. Busy is valid until the next call.
+func (s *Server) TakeUsage() Usage {
+	for i := range s.shards {
+		sh := &s.shards[i]
+		ahead := max(0, sh.busyUntil-s.kernel.Now())
+		s.busy[i], sh.work = sh.work-ahead, ahead
+	}
+	usage := s.store.usage
+	usage.Busy = s.busy
+	s.store.usage = Usage{MemoryPeak: s.store.memory}
+	return usage
+}
+
+// Preload stores an entry as if it had been last used at usedAt, and filled
+// at filledAt. Both may be before zero. Preload the least recently used first.
+func (s *Server) Preload(key strategies.Key, put strategies.Put, filledAt, usedAt time.Duration) {
+	if put.TTL > 0 && expiryOf(filledAt, put.TTL) <= 0 {
+		return
+	}
+	space := &s.shards[s.ShardOf(key)].keyspace
+	if slot := space.put(key, put, filledAt); slot != nil {
+		slot.usedAt = lruClock(usedAt)
+	}
+}
+
+// Flush removes a share of one shard's keys.
+func (s *Server) Flush(shard int, share float64) { s.shards[shard].flush(share) }
+
+// Cached yields the row entries that a GET would find now.
+func (s *Server) Cached() iter.Seq2[strategies.Key, strategies.Entry] {
+	return func(yield func(strategies.Key, strategies.Entry) bool) {
+		for i := range s.shards {
+			for j := range s.shards[i].slots {
+				slot := &s.shards[i].slots[j]
+				if slot.entry.Has && slot.expiresAt > s.kernel.Now() && !yield(slot.key(), slot.entry) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// InTransit yields the entries in commands and replies, and some that were.
+func (s *Server) InTransit() iter.Seq2[strategies.Key, strategies.Entry] {
+	return func(yield func(strategies.Key, strategies.Entry) bool) {
+		for _, c := range s.commands.All() {
+			if !yield(c.key, c.put.Entry) || !yield(c.key, c.entry) {
+				return
+			}
+		}
+	}
+}

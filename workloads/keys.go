@@ -1,0 +1,96 @@
+package workloads
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on traces.
+const (
+	MaxRows      = 100_000_000
+	maxLineBytes = 1 << 20
+)
+
+// Keys numbers the distinct keys of traces from 1, in order of first appearance.
+// The zero value is empty.
+type Keys struct{ ids map[string]uint32 }
+
+// Len counts the keys.
+func (k *Keys) Len() int64 { return int64(len(k.ids)) }
+
+// Scan adds a trace's keys and counts its requests.
+func (k *Keys) Scan(ctx context.Context, path string) (requests int64, err error) {
+	lines, err := openKeyLines(path)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, lines.Close()) }()
+	if k.ids == nil {
+		k.ids = map[string]uint32{}
+	}
+	for ; ; requests++ {
+		key, err := lines.next()
+		switch {
+		case err != nil:
+			return 0, err
+		case key == nil && requests == 0:
+			return 0, fmt.Errorf("%s holds no keys", path)
+		case key == nil:
+			return requests, nil
+		case requests%(1<<16) == 0 && ctx.Err() != nil:
+			return 0, ctx.Err()
+		case k.ids[string(key)] > 0:
+		case slices.ContainsFunc(key, isControl):
+			return 0, fmt.Errorf("%s:%d: this is not a line of text; is the file compressed or binary?", path, lines.line)
+		case len(k.ids) == MaxRows:
+			return 0, fmt.Errorf("%s:%d: a trace may have at most 100 million distinct keys", path, lines.line)
+		default:
+			k.ids[string(key)] = uint32(len(k.ids) + 1)
+		}
+	}
+}
+
+func isControl(b byte) bool { return b < ' ' && b != '\t' }
+
+// keyLines reads the `keys` format.
+type keyLines struct {
+	*os.File
+	scanner *bufio.Scanner
+	line    int64
+}
+
+func openKeyLines(path string) (*keyLines, error) {
+	// A pipe or a device can't be read twice, and opening one may block.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	scanner := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	scanner.Buffer(make([]byte, 64<<10), maxLineBytes+len("\r\n"))
+	return &keyLines{File: file, scanner: scanner}, nil
+}
+
+// next returns the next key, or nil at the end. Blank lines are no requests.
+func (l *keyLines) next() ([]byte, error) {
+	for l.scanner.Scan() {
+		l.line++
+		if key := bytes.TrimSpace(l.scanner.Bytes()); len(key) > 0 {
+			return key, nil
+		}
+	}
+	if errors.Is(l.scanner.Err(), bufio.ErrTooLong) {
+		return nil, fmt.Errorf("%s:%d: a line in a trace may have at most 1 MB", l.Name(), l.line+1)
+	}
+	return nil, l.scanner.Err()
+}
