@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"io"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+const (
+	progressSteps = 1000
+	// A run shorter than this shows no bar.
+	progressDelay = time.Second
+)
+
+// A progress is a bar that shows only on a terminal, and only on a long run.
+type progress struct {
+	bar     *progressbar.ProgressBar
+	showsAt time.Time
+}
+
+func newProgress(w io.Writer, name string) *progress {
+	return &progress{showsAt: time.Now().Add(progressDelay), bar: progressbar.NewOptions(progressSteps,
+		progressbar.OptionSetWriter(w), progressbar.OptionSetVisibility(isTerminal(w)),
+		progressbar.OptionSetDescription(name), progressbar.OptionSetWidth(40),
+	)}
+}
+
+// The bar is a courtesy, so its errors are dropped.
+
+func (p *progress) set(done float64) {
+	if time.Now().After(p.showsAt) {
+		_ = p.bar.Set(min(int(done*progressSteps), progressSteps-1))
+	}
+}
+
+func (p *progress) clear() { _ = p.bar.Clear() }

@@ -1,0 +1,153 @@
+package experiment
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/cachelab/internal/schema"
+	"example.com/cachelab/internal/world"
+	"example.com/cachelab/workloads"
+)
+
+// A section is a table of an experiment file, bound to where its values go.
+type section struct {
+	key    string
+	fields schema.Fields
+}
+
+func (p *Point) topLevel() schema.Fields {
+	return append(schema.FieldsOf(&p.header), schema.FieldsOf(&p.Config.Timing)...)
+}
+
+func (p *Point) sections() []section {
+	c := p.Config
+	return []section{
+		{"data", schema.FieldsOf(&c.Data)},
+		{"app", schema.FieldsOf(&c.App)},
+		{"redis", schema.FieldsOf(&c.Redis)},
+		{"db", schema.FieldsOf(&c.DB)},
+	}
+}
+
+var lists = []string{"workload", "event", "strategy"}
+
+// readPoint reads and checks the file at the i-th combination of swept values.
+func (l *loader) readPoint(root *schema.Node, axes []Axis, i, cells int) *Point {
+	values := make([]*schema.Node, len(axes))
+	for a, axis := range slices.Backward(axes) {
+		values[a], i = axis.Values[i%len(axis.Values)], i/len(axis.Values)
+	}
+	for a, axis := range axes {
+		root = axis.apply(root, values[a])
+	}
+	p := l.read(root, l.problems, true)
+	p.Values = values
+	l.checkPoint(p, cells)
+	return p
+}
+
+// draft reads the file as well as it can, to learn its shape. Mistakes wait for readPoint.
+func (l *loader) draft(root *schema.Node) *Point { return l.read(root, new(schema.Problems), false) }
+
+// read is in the order in which defaults depend on each other.
+func (l *loader) read(root *schema.Node, problems *schema.Problems, withTraces bool) *Point {
+	config := world.DefaultConfig()
+	p := &Point{Config: &config, header: l.defaultHeader(), root: root}
+	others := append([]string{"sweep", "expect"}, lists...)
+	for _, s := range p.sections() {
+		s.fields.Decode(root.Get(s.key), s.key, problems)
+		others = append(others, s.key)
+	}
+	p.topLevel().Decode(root, "", problems, others...)
+
+	config.Workloads = readWorkloads(root.Get("workload"), problems)
+	if withTraces {
+		l.attachTraces(p)
+	}
+	config.Events = readEvents(root.Get("event"), &config, problems)
+	for _, table := range root.Get("strategy").Items {
+		p.Strategies = append(p.Strategies, l.readStrategy(table, &config, problems))
+	}
+	return p
+}
+
+// readKind returns the position among names of a table's kind, or -1.
+func readKind(table *schema.Node, list string, names []string, problems *schema.Problems) int {
+	kind := table.Get("kind")
+	if kind == nil {
+		problems.Addf(table.Pos, list, "`kind` is missing; choose from %s", strings.Join(names, ", "))
+		return -1
+	}
+	i := slices.Index(names, strings.ToLower(strings.TrimSpace(kind.Text)))
+	if i < 0 {
+		problems.Addf(kind.Pos, list+".kind", "unknown kind %s; %s", kind, schema.Suggest(kind.Text, names))
+	}
+	return i
+}
+
+func namesOf[T any](list []T, name func(T) string) []string {
+	names := make([]string, len(list))
+	for i, item := range list {
+		names[i] = name(item)
+	}
+	return names
+}
+
+// freeName returns the kind, or "kind-2" and so on if that is taken.
+func freeName(kind string, taken []string) string {
+	name := kind
+	for n := 2; slices.Contains(taken, name); n++ {
+		name = fmt.Sprintf("%s-%d", kind, n)
+	}
+	return name
+}
+
+func readWorkloads(list *schema.Node, problems *schema.Problems) (read []world.Workload) {
+	kinds := workloads.Kinds()
+	names := namesOf(kinds, func(k workloads.Kind) string { return k.Name })
+	var taken []string
+	for _, table := range list.Items {
+		i := 0
+		if table.Get("kind") != nil {
+			i = readKind(table, "workload", names, problems)
+		}
+		w := world.Workload{Kind: kinds[max(i, 0)], Settings: kinds[max(i, 0)].New()}
+		w.Base().Name = freeName(w.Kind.Name, taken)
+		if i >= 0 {
+			schema.FieldsOf(w.Settings).Decode(table, "workload", problems, "kind")
+		}
+		read, taken = append(read, w), append(taken, w.Base().Name)
+	}
+	return read
+}
+
+func readEvents(list *schema.Node, config *world.Config, problems *schema.Problems) (read []world.Event) {
+	kinds := world.EventKinds()
+	names := namesOf(kinds, func(k world.EventKind) string { return k.Name })
+	var taken []string
+	for _, table := range list.Items {
+		i := readKind(table, "event", names, problems)
+		e := world.Event{Kind: kinds[max(i, 0)], EventSettings: kinds[max(i, 0)].New()}
+		e.Base().Name, e.Base().At = freeName(e.Kind.Name, taken), config.Duration/2
+		if i >= 0 {
+			schema.FieldsOf(e.EventSettings).Decode(table, "event", problems, "kind")
+		}
+		read, taken = append(read, e), append(taken, e.Base().Name)
+	}
+	return read
+}
+
+// WorkloadNames lists the point's workloads.
+func (p *Point) WorkloadNames() []string {
+	return namesOf(p.Config.Workloads, func(w world.Workload) string { return w.Base().Name })
+}
+
+// StrategyNames lists the point's strategies, which are the same at every point.
+func (p *Point) StrategyNames() []string {
+	return namesOf(p.Strategies, func(s *Strategy) string { return s.Name })
+}
+
+func (p *Point) eventNames() []string {
+	return namesOf(p.Config.Events, func(e world.Event) string { return e.Base().Name })
+}

@@ -1,0 +1,239 @@
+// Package metrics records what happens in a run, and declares each metric.
+//
+// Whatever a request causes is booked to the moment it arrived, however late
+// that happens. Time is cut into periods at every edge that any metric needs;
+// a period stays open until its requests are done, and is then added to the
+// tallies that cover it. Memory therefore follows the requests in flight.
+package metrics
+
+import (
+	"slices"
+	"time"
+
+	"example.com/cachelab/sim"
+)
+
+// Config says what a Recorder measures.
+type Config struct {
+	Duration, Window, PeakWindow time.Duration
+	Scopes                       []Scope
+	// Hostile tells, for each workload, whether it is an attack.
+	Hostile []bool
+	// RecoverFrom is the end of the last event, or sim.Never without one.
+	RecoverFrom time.Duration
+}
+
+// An Account takes the records of one workload's requests in one period.
+type Account struct {
+	Counts
+	samples  [series][]time.Duration
+	period   *period
+	workload int
+	hostile  bool
+}
+
+type period struct {
+	recorder    *Recorder
+	from, until time.Duration
+	window      *Tally
+	accounts    []Account
+	holds       int
+}
+
+// Samples go to the histograms in batches, which is kinder to the processor's cache.
+const batchSize = 512
+
+// Record adds a duration to a series.
+func (a *Account) Record(s Series, d time.Duration) {
+	if a.samples[s] = append(a.samples[s], d); len(a.samples[s]) == batchSize {
+		a.flush(s)
+	}
+}
+
+// Hold keeps the account open until Release.
+func (a *Account) Hold() { a.period.holds++ }
+
+// Release ends a Hold. The account must not be used afterwards.
+func (a *Account) Release() { a.period.holds-- }
+
+// Workload returns the index of the account's workload.
+func (a *Account) Workload() int { return a.workload }
+
+// tallies calls add for each tally that covers the account.
+func (a *Account) tallies(add func(t *Tally, victim bool)) {
+	p := a.period
+	add(p.window, !a.hostile)
+	for _, t := range p.recorder.tallies {
+		if own := t.Workload == a.workload; t.covers(p.from, p.until) && (own || t.Workload == AllWorkloads) {
+			add(t, own || !a.hostile)
+		}
+	}
+}
+
+func (a *Account) flush(s Series) {
+	a.tallies(func(t *Tally, victim bool) {
+		if sink := t.sinks[s]; sink != nil && (victim || s == RedisLatency) {
+			sink.record(a.samples[s])
+		}
+	})
+	a.samples[s] = a.samples[s][:0]
+}
+
+// A Recorder measures one run.
+type Recorder struct {
+	config  Config
+	tallies []*Tally
+	edges   []time.Duration // of the scopes, those still ahead, in order
+
+	current *period
+	open    sim.Queue[*period]
+	periods sim.Pool[period]
+	windows sim.Pool[Tally]
+
+	peakQueries int64
+	peakBusy    []time.Duration // by shard
+	recovery    recovery
+	timeline    Timeline
+}
+
+// NewRecorder returns a recorder at time zero.
+func NewRecorder(config Config) *Recorder {
+	r := &Recorder{config: config, edges: []time.Duration{config.Duration}}
+	r.recovery.from = config.RecoverFrom
+	r.timeline = newTimeline(config.Window, config.Duration)
+	for _, scope := range config.Scopes {
+		r.tallies = append(r.tallies, newTally(scope))
+		r.edges = append(r.edges, scope.From, scope.Until)
+	}
+	slices.Sort(r.edges)
+	r.windows.New = newWindow
+	r.periods.New = func() *period {
+		p := &period{recorder: r, accounts: make([]Account, len(config.Hostile))}
+		for i, hostile := range config.Hostile {
+			p.accounts[i] = Account{period: p, workload: i, hostile: hostile}
+		}
+		return p
+	}
+	r.begin(0)
+	return r
+}
+
+// Account returns the account for a workload's requests that arrive now.
+// Once the run's time is up, that is the last one.
+func (r *Recorder) Account(workload int) *Account { return &r.current.accounts[workload] }
+
+// NextCut returns when Cut must be called next, ahead of anything else at that time.
+func (r *Recorder) NextCut() time.Duration { return r.current.until }
+
+// Cut ends the current period, given what the servers did in it.
+func (r *Recorder) Cut(load Load, shardsBusy []time.Duration) {
+	p := r.current
+	r.bookLoad(p, &load, shardsBusy)
+	if p.until == r.config.Duration {
+		return
+	}
+	r.begin(p.until)
+	r.closeSettled()
+}
+
+// Idle reports whether nothing holds an account.
+func (r *Recorder) Idle() bool {
+	r.closeSettled()
+	return r.open.Front().holds == 0
+}
+
+func nextMultiple(after, step time.Duration) time.Duration { return after - after%step + step }
+
+func (r *Recorder) begin(from time.Duration) {
+	for r.edges[0] <= from {
+		r.edges = r.edges[1:]
+	}
+	p, windowEnd := r.periods.Get(), min(nextMultiple(from, r.config.Window), r.config.Duration)
+	p.from = from
+	p.until = min(r.edges[0], windowEnd, nextMultiple(from, r.config.PeakWindow), r.recovery.nextEdge(from))
+	if from%r.config.Window == 0 {
+		p.window = r.windows.Get()
+		p.window.reopen(Scope{from, windowEnd, AllWorkloads})
+	} else {
+		p.window = r.current.window
+	}
+	r.current = p
+	r.open.Push(p)
+}
+
+func (r *Recorder) bookLoad(p *period, load *Load, shardsBusy []time.Duration) {
+	if r.peakBusy == nil {
+		r.peakBusy = make([]time.Duration, len(shardsBusy))
+	}
+	r.peakQueries += load.DBReads + load.DBWrites
+	for i, busy := range shardsBusy {
+		r.peakBusy[i] += busy
+	}
+	span := r.config.PeakWindow
+	peakEnds := p.until%span == 0
+	book := func(t *Tally, hasPeak bool) {
+		t.load.add(load)
+		if peakEnds && hasPeak {
+			t.peaked = true
+			t.dbPeakQPS = max(t.dbPeakQPS, float64(r.peakQueries)*float64(time.Second)/float64(span))
+			t.redisPeakUse = max(t.redisPeakUse, float64(slices.Max(r.peakBusy))/float64(span))
+		}
+	}
+	book(p.window, true)
+	for _, t := range r.tallies {
+		if t.covers(p.from, p.until) {
+			book(t, t.From <= p.until-span)
+		}
+	}
+	if peakEnds {
+		r.peakQueries = 0
+		clear(r.peakBusy)
+	}
+}
+
+func (r *Recorder) closeSettled() {
+	for r.open.Len() > 1 && r.open.Front().holds == 0 {
+		r.closeOldest()
+	}
+}
+
+func (r *Recorder) closeOldest() {
+	p := r.open.Pop()
+	for i := range p.accounts {
+		a := &p.accounts[i]
+		for s := range series {
+			a.flush(s)
+		}
+		a.tallies(func(t *Tally, victim bool) {
+			if t.all.add(&a.Counts); victim {
+				t.victims.add(&a.Counts)
+			}
+		})
+		if !a.hostile {
+			r.recovery.count(p.from, a.requests(), a.Counts[Failures])
+		}
+		a.Counts = Counts{}
+	}
+	r.recovery.reach(p.until)
+	if p.until == p.window.Until {
+		r.timeline.add(p.window)
+		r.windows.Put(p.window)
+	}
+	r.periods.Put(p)
+}
+
+// Finish returns a tally for each of the Scopes, and the timeline.
+// oldestStale is the age of the oldest stale entry that is still cached.
+func (r *Recorder) Finish(oldestStale time.Duration) ([]*Tally, Timeline) {
+	for r.open.Len() > 0 {
+		r.closeOldest()
+	}
+	for _, t := range r.tallies {
+		t.Latency.merge(&t.series[ReadLatency])
+		t.Latency.merge(&t.series[WriteLatency])
+		t.recoverySeconds = r.recovery.seconds()
+		stillAging := t.Until == r.config.Duration && oldestStale >= t.StaleAges().max
+		t.StaleAgeCutShort = t.victims[StaleReads] > 0 && (stillAging || t.victims[StaleAgesCutShort] > 0)
+	}
+	return r.tallies, r.timeline
+}

@@ -1,0 +1,152 @@
+package metrics
+
+import (
+	"math"
+	"time"
+)
+
+// A Counter is something that requests do or meet.
+type Counter int
+
+// The counters.
+const (
+	Reads Counter = iota
+	Writes
+	Failures
+	Timeouts
+	Rejected
+	Overflow
+	OrphanWrites
+	Hits
+	NullHits
+	Filtered
+	FalsePositives
+	Rebuilds
+	LockWaits
+	AnsweredReads
+	StaleReads
+	StaleAgesCutShort
+	WrongNotFound
+	BackwardReads
+	FailedDeletes
+	DBReads
+	DBWrites
+	DBRefused
+	DBWasted
+	DBSlow
+	RedisCommands
+	counters
+)
+
+// Counts holds a number for each Counter.
+type Counts [counters]int64
+
+// CountIf adds one to a counter if it happened.
+func (c *Counts) CountIf(counter Counter, happened bool) {
+	var n int64
+	if happened {
+		n = 1 // this form compiles without a branch
+	}
+	c[counter] += n
+}
+
+func (c *Counts) add(other *Counts) {
+	for i, n := range other {
+		c[i] += n
+	}
+}
+
+func (c *Counts) requests() int64 { return c[Reads] + c[Writes] }
+
+// A Series is a kind of duration that is recorded.
+type Series int
+
+// The series.
+const (
+	ReadLatency Series = iota
+	WriteLatency
+	StaleAge
+	RedisLatency
+	series
+)
+
+// Load is what the servers did over some time, whoever asked.
+type Load struct {
+	DBReads, DBWrites, RedisCommands int64
+	RedisGets, RedisHits             int64
+	BytesIn, BytesOut                int64
+	Evicted, Expired                 int64
+	DBBusy, DBAvailable              float64 // nanoseconds, summed over the workers
+	DBQueuePeak, MemoryPeak          int64
+}
+
+func (l *Load) add(m *Load) {
+	l.DBReads += m.DBReads
+	l.DBWrites += m.DBWrites
+	l.RedisCommands += m.RedisCommands
+	l.RedisGets += m.RedisGets
+	l.RedisHits += m.RedisHits
+	l.BytesIn += m.BytesIn
+	l.BytesOut += m.BytesOut
+	l.Evicted += m.Evicted
+	l.Expired += m.Expired
+	l.DBBusy += m.DBBusy
+	l.DBAvailable += m.DBAvailable
+	l.DBQueuePeak = max(l.DBQueuePeak, m.DBQueuePeak)
+	l.MemoryPeak = max(l.MemoryPeak, m.MemoryPeak)
+}
+
+// AllWorkloads is the Workload of a Scope that leaves none out.
+const AllWorkloads = -1
+
+// A Scope is the requests that arrive in a half-open span of time.
+type Scope struct {
+	From, Until time.Duration
+	Workload    int
+}
+
+func (s Scope) covers(from, until time.Duration) bool { return s.From <= from && until <= s.Until }
+
+// A Tally is everything recorded about one Scope.
+type Tally struct {
+	Scope
+	// Latency joins the reads' and the writes'.
+	Latency Distribution
+	// StaleAgeCutShort means the run ended with a stale entry older than any read of one.
+	StaleAgeCutShort bool
+
+	all     Counts
+	victims Counts // leaves out attacks, unless the scope is one
+	series  [series]Distribution
+	sinks   [series]*Distribution // where each series goes, if anywhere
+	load    Load
+
+	peaked                  bool // a whole peak window lies in the scope
+	dbPeakQPS, redisPeakUse float64
+	recoverySeconds         float64
+}
+
+func newTally(scope Scope) *Tally {
+	t := &Tally{Scope: scope, recoverySeconds: math.NaN()}
+	for s := range t.series {
+		t.series[s].digits, t.sinks[s] = fineDigits, &t.series[s]
+	}
+	return t
+}
+
+// newWindow returns a tally for the timeline, which keeps one small histogram.
+func newWindow() *Tally {
+	t := &Tally{Latency: Distribution{digits: coarseDigits}}
+	t.sinks = [series]*Distribution{ReadLatency: &t.Latency, WriteLatency: &t.Latency, StaleAge: &t.series[StaleAge]}
+	return t
+}
+
+func (t *Tally) reopen(scope Scope) {
+	t.Latency.reset()
+	*t = Tally{Scope: scope, Latency: t.Latency, sinks: t.sinks}
+}
+
+// StaleAges returns the ages of the stale reads.
+func (t *Tally) StaleAges() *Distribution { return &t.series[StaleAge] }
+
+func (t *Tally) seconds() float64 { return (t.Until - t.From).Seconds() }

@@ -1,0 +1,119 @@
+// Package report presents results: the terminal table, the result files and the charts.
+package report
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/lab/results"
+)
+
+const noValue = "–"
+
+// significant writes x with that many digits, but never rounds its whole part.
+func significant(x float64, digits int) string {
+	if x == 0 {
+		return "0"
+	}
+	if math.Abs(x) >= 999.5 && digits <= 4 {
+		return humanize.Commaf(math.Round(x))
+	}
+	decimals := max(0, digits-1-int(math.Floor(math.Log10(math.Abs(x)))))
+	text := strconv.FormatFloat(x, 'f', decimals, 64)
+	if decimals > 0 {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
+	return text
+}
+
+// Number writes a number for a person, to three digits.
+func Number(x float64) string {
+	if math.IsInf(x, 1) {
+		return "unlimited"
+	}
+	return significant(x, 3)
+}
+
+// withUnit writes a metric's value for a person. A ratio that isn't 0 or 1 never shows as one.
+func withUnit(x float64, unit metrics.Unit, digits int) string {
+	switch unit {
+	case metrics.Ratio:
+		for x < 1 && significant(100*x, digits) == "100" {
+			digits++
+		}
+		return significant(100*x, digits) + "%"
+	case metrics.Millis:
+		if x >= 999.5 {
+			return withUnit(x/1000, metrics.Seconds, digits)
+		}
+		return significant(x, digits) + "ms"
+	case metrics.Seconds:
+		if x >= 10*3600 {
+			return significant(x/3600, digits) + "h"
+		}
+		return significant(x, digits) + "s"
+	case metrics.Bytes:
+		return strings.ReplaceAll(humanize.IBytes(uint64(x)), " ", "")
+	default:
+		return significant(x, digits)
+	}
+}
+
+func metricNamed(name string) metrics.Metric { return metrics.Catalog[metrics.Find(name)] }
+
+// figure returns a row's value of a metric, and the reach of its 95% interval if that applies.
+func figure(row *results.Row, name string) (value, margin string) {
+	stat, metric := row.Metrics[name], metricNamed(name)
+	switch {
+	case stat == nil && metric.Is(metrics.AfterEvent) && row.NeverRecovers:
+		return "never", ""
+	case stat == nil:
+		return noValue, ""
+	}
+	if value = withUnit(stat.Value(metric), metric.Unit, 3); stat.AtLeast {
+		value = "≥" + value
+	}
+	if stat.Low != nil && stat.Min < stat.Max && !metric.Is(metrics.Peak) {
+		margin = "±" + withUnit(max(*stat.High-stat.Mean, stat.Mean-*stat.Low), metric.Unit, 2)
+	}
+	return value, margin
+}
+
+// paramText returns a swept value without quotes.
+func paramText(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		return string(value)
+	}
+	return strings.ReplaceAll(text, `"`, "")
+}
+
+// pointLabel returns "a = 1, b = 2" for those keys.
+func pointLabel(keys []string, params results.Params) string {
+	parts := make([]string, len(keys))
+	for i, key := range keys {
+		parts[i] = key + " = " + paramText(params[key])
+	}
+	return strings.Join(parts, ", ")
+}
+
+// strategyCount returns the number of rows at each sweep point.
+func strategyCount(s *results.Summary) int {
+	n := 1
+	for n < len(s.Rows) && s.Rows[n].Strategy != s.Rows[0].Strategy {
+		n++
+	}
+	return n
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return humanize.Comma(int64(n)) + " " + many
+}

@@ -1,0 +1,158 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"example.com/cachelab/lab/results"
+)
+
+// Width is the terminal width that text is laid out for.
+const Width = 100
+
+// A terminal builds text, with or without colour.
+type terminal struct {
+	strings.Builder
+	colour bool
+}
+
+var (
+	plain = ansi.Style{}
+	bold  = ansi.Style{}.Bold()
+	faint = ansi.Style{}.Faint()
+	green = ansi.Style{}.ForegroundColor(ansi.Green)
+	red   = ansi.Style{}.ForegroundColor(ansi.Red).Bold()
+)
+
+func (t *terminal) styled(style ansi.Style, text string) string {
+	if !t.colour || len(style) == 0 || strings.TrimSpace(text) == "" {
+		return text
+	}
+	return style.Styled(text)
+}
+
+// Wrap breaks text into lines of at most width columns, at spaces where it can.
+func Wrap(text string, width int) []string {
+	// ansi.Wrap breaks at hyphens too, which would split mechanisms' names.
+	const nonBreaking = "\u2011"
+	wrapped := ansi.Wrap(strings.ReplaceAll(text, "-", nonBreaking), width, "+")
+	return strings.Split(strings.ReplaceAll(wrapped, nonBreaking, "-"), "\n")
+}
+
+// paragraph writes text after a lead, and indents its later lines to match.
+func (t *terminal) paragraph(lead string, style ansi.Style, text string) {
+	indent := ansi.StringWidth(lead)
+	for _, line := range Wrap(text, Width-indent) {
+		t.WriteString(lead + t.styled(style, line) + "\n")
+		lead = strings.Repeat(" ", indent)
+	}
+}
+
+// Terminal returns the verdicts and the comparison table.
+func Terminal(s *results.Summary, colour bool) string {
+	t := &terminal{colour: colour}
+	t.paragraph("", bold, headline(s))
+	t.paragraph("", faint, extent(s))
+	all := findings(s)
+	if len(all) > 0 {
+		t.WriteString("\n")
+	}
+	for _, f := range all {
+		t.finding(f)
+	}
+	t.table(s)
+	if notes := footnotes(s); len(notes) > 0 {
+		t.WriteString("\n")
+		t.paragraph("", faint, strings.Join(notes, "\n"))
+	}
+	if len(all) > 0 {
+		t.WriteString("\n")
+		t.paragraph("", bold, tally(all))
+	}
+	return t.String()
+}
+
+func (t *terminal) finding(f finding) {
+	const indent = "      "
+	lead, style := t.styled(green, "ok")+"    ", plain
+	if !f.ok {
+		lead = t.styled(red, "FAIL") + "  "
+	}
+	if f.claim != "" {
+		t.paragraph(lead, plain, f.claim)
+		if lead = indent; f.ok {
+			style = faint
+		}
+	}
+	for _, c := range f.checks {
+		t.paragraph(lead, style, c)
+		lead = indent
+	}
+}
+
+// A grid is the widths of the table's columns.
+type grid struct {
+	name    int
+	figures []int
+}
+
+const (
+	gap       = 2
+	leastName = 12
+)
+
+func (t *terminal) table(s *results.Summary) {
+	columns := columnsOf(s)
+	g := grid{name: len("strategy"), figures: make([]int, len(columns))}
+	// The heading, and then each row, as two lines of cells.
+	lines := make([][2][]string, 1+len(s.Rows))
+	for c, col := range columns {
+		for i := range lines {
+			top, bottom := col.top, col.bottom
+			if i > 0 {
+				top, bottom = figure(&s.Rows[i-1], col.metric)
+				g.name = max(g.name, ansi.StringWidth(s.Rows[i-1].Strategy))
+			}
+			lines[i] = [2][]string{append(lines[i][0], top), append(lines[i][1], bottom)}
+			g.figures[c] = max(g.figures[c], ansi.StringWidth(top)+gap, ansi.StringWidth(bottom)+gap)
+		}
+	}
+	room := Width
+	for _, width := range g.figures {
+		room -= width
+	}
+	g.name = min(g.name, max(room, leastName))
+
+	for i, perPoint := 0, strategyCount(s); i < len(s.Rows); i++ {
+		if i%perPoint == 0 && (i == 0 || perPoint > 1) {
+			t.WriteString("\n")
+		}
+		if i == 0 {
+			t.cells(g, []string{"", "strategy"}, lines[0], bold, bold)
+			t.WriteString(t.styled(faint, strings.Repeat("─", Width-room+g.name)) + "\n")
+		}
+		if i%perPoint == 0 && len(s.Sweep) > 0 {
+			t.paragraph("", bold, pointLabel(s.Sweep, s.Rows[i].Params))
+		}
+		t.cells(g, Wrap(s.Rows[i].Strategy, g.name), lines[i+1], plain, faint)
+	}
+}
+
+// cells writes a name, of any number of lines, beside two lines of cells.
+func (t *terminal) cells(g grid, name []string, lines [2][]string, first, second ansi.Style) {
+	pad := func(text string, width int) string { return strings.Repeat(" ", max(0, width-ansi.StringWidth(text))) }
+	name = slices.Concat(name, make([]string, max(0, len(lines)-len(name))))
+	for i, part := range name {
+		line := t.styled(first, part) + pad(part, g.name)
+		if i < len(lines) {
+			for c, cell := range lines[i] {
+				line += pad(cell, g.figures[c]) + t.styled([]ansi.Style{first, second}[i], cell)
+			}
+		}
+		if line = strings.TrimRight(line, " "); line != "" {
+			t.WriteString(line + "\n")
+		}
+	}
+}

@@ -1,0 +1,237 @@
+package schema
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"example.com/cachelab/sim"
+)
+
+// A Field is a struct field with a `key` tag, bound to its value. Its other tags:
+//
+//	help             what it means
+//	min, max, above  bounds, written as in a file; min is zero by default
+//	oneof            the words that a string may be
+//	zero             a word, such as "never", for the zero value
+//	unit             "bytes" or "bits/s"
+//	follows          the key whose value it takes when it is absent
+type Field struct {
+	Key   string
+	tag   reflect.StructTag
+	value reflect.Value
+}
+
+// Fields are the keys of one table.
+type Fields []Field
+
+// FieldsOf returns the fields of the struct that target points to, with those of embedded structs.
+func FieldsOf[T any](target T) Fields { return fieldsOf(reflect.ValueOf(target)) }
+
+func fieldsOf(v reflect.Value) (fields Fields) {
+	if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
+		return nil
+	}
+	for i := range v.NumField() {
+		if f := v.Type().Field(i); f.Anonymous {
+			fields = append(fields, fieldsOf(v.Field(i))...)
+		} else if key := f.Tag.Get("key"); key != "" {
+			fields = append(fields, Field{key, f.Tag, v.Field(i)})
+		}
+	}
+	return fields
+}
+
+// Keys lists the fields' keys.
+func (fs Fields) Keys() []string {
+	keys := make([]string, len(fs))
+	for i, f := range fs {
+		keys[i] = f.Key
+	}
+	return keys
+}
+
+// Help returns the field's explanation.
+func (f Field) Help() string { return f.tag.Get("help") }
+
+// Words returns the words that the field accepts.
+func (f Field) Words() []string { return strings.Fields(f.tag.Get("oneof") + " " + f.tag.Get("zero")) }
+
+// Decode sets the fields from a table, which may be nil. Keys that are neither
+// fields nor among the others, which the caller reads, are problems.
+func (fs Fields) Decode(table *Node, path string, problems *Problems, others ...string) {
+	if table != nil && table.Kind != Table {
+		problems.Addf(table.Pos, path, "%v", expected("a table", table))
+		return
+	}
+	for _, f := range fs {
+		if n := table.Get(f.Key); n != nil {
+			if err := f.set(n); err != nil {
+				problems.Addf(n.Pos, Join(path, f.Key), "%v", err)
+			}
+		} else if leader := f.tag.Get("follows"); leader != "" {
+			f.value.Set(fs[slices.Index(fs.Keys(), leader)].value)
+		}
+	}
+	if table == nil {
+		return
+	}
+	known := append(fs.Keys(), others...)
+	for _, m := range table.Members {
+		if !slices.Contains(known, strings.ToLower(m.Key)) && !problems.Full() {
+			problems.Addf(m.Pos, Join(path, m.Key), "unknown key; %s", Suggest(m.Key, known))
+		}
+	}
+}
+
+// Join adds a key to a dotted path.
+func Join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
+
+// Encode returns a table of the fields that have values.
+func (fs Fields) Encode() *Node {
+	table := new(Node)
+	for _, f := range fs {
+		if n := f.Node(); n != nil {
+			table.Members = append(table.Members, Member{f.Key, n})
+		}
+	}
+	return table
+}
+
+func (f Field) set(n *Node) error {
+	word := f.tag.Get("zero")
+	if word != "" && n.Kind == String && strings.EqualFold(n.Text, word) {
+		f.value.SetZero()
+		return nil
+	}
+	target := f.value
+	if target.Kind() == reflect.Pointer {
+		target = reflect.New(target.Type().Elem()).Elem()
+	}
+	err := f.parseInto(target, n)
+	switch {
+	case err != nil && word != "":
+		return fmt.Errorf("%w; it can also be %q", err, word)
+	case err == nil && f.value.Kind() == reflect.Pointer:
+		f.value.Set(target.Addr())
+	}
+	return err
+}
+
+var (
+	durationType = reflect.TypeFor[time.Duration]()
+	latencyType  = reflect.TypeFor[sim.Latency]()
+)
+
+func (f Field) wholeScale(v reflect.Value) scale[int64] {
+	switch {
+	case v.Type() == durationType:
+		return durations
+	case f.tag.Get("unit") == "bytes":
+		return sizes
+	}
+	return wholes
+}
+
+func (f Field) realScale() scale[float64] {
+	if f.tag.Get("unit") == "bits/s" {
+		return bandwidths
+	}
+	return reals
+}
+
+// parseInto leaves v alone if it fails, so that the default causes no further problems.
+func (f Field) parseInto(v reflect.Value, n *Node) error {
+	switch {
+	case v.Type() == latencyType:
+		latency, err := parseLatency(n)
+		return assign(v, latency, err)
+	case v.CanInt():
+		whole, err := f.wholeScale(v).read(n, f.tag)
+		return assign(v, whole, err)
+	case v.CanFloat():
+		x, err := f.realScale().read(n, f.tag)
+		return assign(v, x, err)
+	case v.Kind() == reflect.String:
+		text, err := parseText(n, strings.Fields(f.tag.Get("oneof")))
+		return assign(v, text, err)
+	case v.Kind() == reflect.Bool && n.Kind != Bool:
+		return expected("true or false", n)
+	case v.Kind() == reflect.Bool:
+		return assign(v, n.Text == "true", nil)
+	}
+	return fmt.Errorf("a parameter can't have the Go type %s", v.Type())
+}
+
+func assign[T any](v reflect.Value, value T, err error) error {
+	if err == nil {
+		v.Set(reflect.ValueOf(value).Convert(v.Type()))
+	}
+	return err
+}
+
+// read parses a value and holds it to the bounds in the tag.
+func (s scale[T]) read(n *Node, tag reflect.StructTag) (T, error) {
+	bound := func(name string, unset T) T {
+		text := tag.Get(name)
+		if text == "" {
+			return unset
+		}
+		limit, err := s.parse(&Node{Kind: s.format(0).Kind, Text: text})
+		if err != nil {
+			panic(fmt.Sprintf("bad %s in the tag `%s`: %v", name, tag, err))
+		}
+		return limit
+	}
+	value, err := s.parse(n)
+	switch least, most := bound("min", 0), bound("max", s.most); {
+	case err != nil:
+	case value < least:
+		err = fmt.Errorf("%s is too low: the least is %s", n, s.format(least))
+	case value <= bound("above", least-1) && tag.Get("above") != "":
+		err = fmt.Errorf("%s is too low: it must be above %s", n, tag.Get("above"))
+	case value > most:
+		err = fmt.Errorf("%s is too high: the limit is %s", n, s.format(most))
+	}
+	return value, err
+}
+
+func parseText(n *Node, words []string) (string, error) {
+	switch {
+	case n.Kind != String:
+		return "", expected("text in quotes", n)
+	case strings.ContainsFunc(n.Text, unicode.IsControl):
+		return "", expected(`one line of text (in "double quotes", write \ as \\)`, n)
+	case len(words) == 0:
+		return n.Text, nil
+	}
+	if word := strings.ToLower(strings.TrimSpace(n.Text)); slices.Contains(words, word) {
+		return word, nil
+	}
+	return "", fmt.Errorf("unknown value %s; %s", shorten(n.String()), Suggest(n.Text, words))
+}
+
+// Node returns the field's value, or nil if it is an unset pointer.
+func (f Field) Node() *Node {
+	if word := f.tag.Get("zero"); word != "" && f.value.IsZero() {
+		return &Node{Kind: String, Text: word}
+	}
+	switch v := reflect.Indirect(f.value); {
+	case !v.IsValid():
+		return nil
+	case v.Type() == latencyType:
+		latency, _ := reflect.TypeAssert[sim.Latency](v)
+		return formatLatency(latency)
+	case v.CanInt():
+		return f.wholeScale(v).format(v.Int())
+	case v.CanFloat():
+		return f.realScale().format(v.Float())
+	case v.Kind() == reflect.Bool:
+		return &Node{Kind: Bool, Text: fmt.Sprint(v.Bool())}
+	default:
+		return &Node{Kind: String, Text: v.String()}
+	}
+}

@@ -1,0 +1,43 @@
+package lab
+
+import (
+	"testing"
+
+	"example.com/cachelab/lab/results"
+	"example.com/cachelab/strategies"
+)
+
+// Bench benchmarks one strategy under an experiment: a file or a built-in. The
+// strategy is a name in the file, or mechanisms joined by "+".
+func Bench(b *testing.B, experiment, strategy string, extra ...strategies.Mechanism) {
+	b.Helper()
+	e, err := Load(b.Context(), experiment, Options{Strategies: []string{strategy}, Seeds: 1, Mechanisms: extra})
+	if err != nil {
+		b.Fatal(err)
+	}
+	e.Bench(b)
+}
+
+// Bench runs the whole experiment for each iteration, on one core.
+//
+// It reports how fast the simulator ran, as sim-req/s. The metrics whose units
+// begin with "model-" are results of the simulation, for its first row: they are
+// the same on every machine.
+func (e *Experiment) Bench(b *testing.B) {
+	b.Helper()
+	var last *results.Results
+	for b.Loop() {
+		var err error
+		if last, err = e.Run(b.Context(), RunOptions{Jobs: 1}); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(e.Requests()*float64(b.N)/b.Elapsed().Seconds(), "sim-req/s")
+	for metric, unit := range map[string]string{
+		"stale_ratio": "model-stale-ratio", "db_qps": "model-db-qps", "latency_p99_ms": "model-p99-ms", "error_ratio": "model-error-ratio",
+	} {
+		if stat := last.Rows[0].Metrics[metric]; stat != nil {
+			b.ReportMetric(stat.Mean, unit)
+		}
+	}
+}

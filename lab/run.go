@@ -1,0 +1,152 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"example.com/cachelab/internal/world"
+	"example.com/cachelab/lab/results"
+)
+
+// RunOptions change how an experiment runs, never what it measures.
+type RunOptions struct {
+	// Jobs is how many cells run at once. Zero means one for each core, as far as memory allows.
+	Jobs int
+	// Progress, if set, is told the share of the work that is done, several times a second.
+	Progress func(done float64)
+}
+
+// A job is one goroutine that runs cells, as the monitor sees it.
+type job struct {
+	cell   atomic.Pointer[cell]
+	now    atomic.Int64 // simulated
+	pulses atomic.Int64
+	// The monitor's own notes.
+	lastPulses int64
+	silence    time.Duration
+}
+
+type cell struct {
+	row  *row
+	seed int // from zero
+}
+
+const monitorPeriod = 100 * time.Millisecond
+
+// patience is how long a cell may go without an event before it counts as blocked.
+var patience = 10 * time.Second
+
+// Run simulates every cell. If ctx ends, it returns ctx's error at once.
+func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Results, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	rows, cells := newRows(e.plan), e.Cells()
+	if options.Jobs <= 0 {
+		options.Jobs = e.defaultJobs()
+	}
+	jobs := make([]job, min(options.Jobs, cells))
+	var begun, finished atomic.Int64
+	allDone := make(chan struct{})
+	for i := range jobs {
+		go func() {
+			for n := int(begun.Add(1)) - 1; n < cells && ctx.Err() == nil; n = int(begun.Add(1)) - 1 {
+				c := &cell{rows[n/e.plan.Seeds], n % e.plan.Seeds}
+				if err := jobs[i].run(ctx, c); err != nil {
+					cancel(fmt.Errorf("%s: %w", c, err))
+				} else if finished.Add(1) == int64(cells) {
+					close(allDone)
+				}
+			}
+		}()
+	}
+
+	ticker := time.NewTicker(monitorPeriod)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-allDone:
+			return collect(e.plan, rows), nil
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-ticker.C:
+			done := float64(finished.Load())
+			for i := range jobs {
+				share, err := jobs[i].watch(len(jobs))
+				if err != nil {
+					return nil, err
+				}
+				done += share
+			}
+			if options.Progress != nil {
+				options.Progress(done / float64(cells))
+			}
+		}
+	}
+}
+
+func (j *job) run(ctx context.Context, c *cell) error {
+	j.now.Store(0)
+	j.pulses.Add(1)
+	j.cell.Store(c)
+	defer j.cell.Store(nil)
+	measured, err := world.Run(world.Cell{
+		Config: c.row.point.Config, Strategy: c.row.strategy.Strategy, Seed: c.worldSeed(), Scopes: c.row.scopes,
+		Pulse: func(now time.Duration) error {
+			j.now.Store(int64(now))
+			j.pulses.Add(1)
+			return ctx.Err()
+		},
+	})
+	if err == nil {
+		c.row.record(c.seed, measured)
+	}
+	return err
+}
+
+// watch returns the share of its cell that the job has done, or an error if it is stuck.
+// It counts ticks and not time, so that a machine that slept doesn't look stuck.
+func (j *job) watch(jobs int) (float64, error) {
+	c := j.cell.Load()
+	if pulses := j.pulses.Load(); c == nil || pulses != j.lastPulses {
+		j.lastPulses, j.silence = pulses, 0
+	}
+	if c == nil {
+		return 0, nil
+	}
+	config := c.row.point.Config
+	// Setting up many rows fires no events, and jobs may have to share a core.
+	setUp := time.Duration(config.Data.Rows) * time.Duration(config.App.Instances) * time.Microsecond
+	if j.silence += monitorPeriod; j.silence > (patience+setUp)*time.Duration(1+jobs/(1+runtime.GOMAXPROCS(0))) {
+		return 0, fmt.Errorf("%s: nothing has happened for %s; a mechanism must wait only through its ports, and must not loop without them", c, j.silence)
+	}
+	return float64(j.now.Load()) / float64(config.Duration), nil
+}
+
+func (c *cell) worldSeed() int64 { return c.row.detail.FirstSeed + int64(c.seed) }
+
+func (c *cell) String() string {
+	return fmt.Sprintf("strategy %q (%s), seed %d", c.row.strategy.Name, c.row.strategy.Mechanisms(), c.worldSeed())
+}
+
+// A full backlog of parked processes takes most of a gigabyte.
+const (
+	bytesPerCell = 1 << 30
+	bytesPerRow  = 150
+)
+
+func (e *Experiment) defaultJobs() int {
+	var rows int64
+	for _, p := range e.plan.Points {
+		rows = max(rows, p.Config.Data.Rows)
+	}
+	memory, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
+	if err != nil {
+		return 1
+	}
+	return max(1, min(runtime.GOMAXPROCS(0), int(memory/uint64(bytesPerCell+rows*bytesPerRow))))
+}
