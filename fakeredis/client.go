@@ -1,6 +1,7 @@
 package fakeredis
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -24,9 +25,10 @@ type Client struct {
 	// Instant makes commands take no time, for setting up a run.
 	Instant bool
 
-	server      *Server
-	proc        *sim.Proc
-	lastArrival time.Duration
+	server            *Server
+	proc              *sim.Proc
+	sentAt, arrivesAt time.Duration // of the latest command
+	opening           *command      // between BeginGet and EndGet
 }
 
 var _ strategies.Cache = (*Client)(nil)
@@ -51,40 +53,72 @@ func (c *Client) tokenCommand(op op, key strategies.Key, token strategies.Token,
 // do sends the command and waits. The reply is good until the next command.
 func (c *Client) do(cmd *command) error {
 	s := c.server
-	err := c.proc.Err()
-	switch {
+	switch err := c.proc.Err(); {
 	// A timeout doesn't stop a release, but a crash does.
-	case err != nil && (cmd.op != opRelease || err == sim.ErrKilled): //nolint:errorlint // never wrapped
+	case err != nil && (cmd.op != opRelease || errors.Is(err, sim.ErrKilled)):
+		s.commands.Put(cmd)
+		return err
 	case c.Instant:
 		cmd.apply(&s.shards[s.ShardOf(cmd.key)].keyspace, s.kernel.Now())
-	case s.MaxInFlight > 0 && s.commands.InUse() > s.MaxInFlight:
+		return c.read(cmd)
+	case !c.send(cmd):
 		c.Observer.Overflowed()
-		err = errBacklog
-	default:
-		sent := s.kernel.Now()
-		arrival := sent + s.network.Draw()
-		if cmd.op == opRelease {
-			arrival = max(arrival, c.lastArrival) // or it could overtake the claim it undoes
-		}
-		c.lastArrival, cmd.caller = arrival, c.proc.Ticket()
-		if s.kernel.Chooser != nil {
-			cmd.describe(c.proc)
-		}
-		s.kernel.At(arrival, &cmd.arrival)
-		if err != nil {
-			_ = c.proc.Wait() // returns at once, and voids the ticket
-			c.Observer.CommandEnded(NotAwaited)
-			return err
-		}
-		err = c.proc.Wait()
-		c.Observer.CommandEnded(s.kernel.Now() - sent)
-		if err != nil {
-			return err
-		}
+		return errBacklog
+	case err != nil:
+		c.Observer.CommandEnded(NotAwaited)
+		return c.proc.Wait() // returns at once, and voids the ticket
 	}
-	s.commands.Put(cmd)
-	if err == nil && cmd.full {
+	return c.receive(cmd, c.proc.Wait())
+}
+
+// send reports false, and takes the command back, if the backlog is full.
+func (c *Client) send(cmd *command) bool {
+	s := c.server
+	if s.commands.InUse() > s.MaxInFlight {
+		s.commands.Put(cmd)
+		return false
+	}
+	c.sentAt = s.kernel.Now()
+	arrival := c.sentAt + s.network.Draw()
+	if cmd.op == opRelease {
+		arrival = max(arrival, c.arrivesAt) // or it could overtake the claim it undoes
+	}
+	c.arrivesAt, cmd.caller = arrival, c.proc.Ticket()
+	if s.kernel.Chooser != nil {
+		cmd.describe(c.proc)
+	}
+	s.kernel.At(arrival, &cmd.arrival)
+	return true
+}
+
+func (c *Client) receive(cmd *command, interrupted error) error {
+	c.Observer.CommandEnded(c.server.kernel.Now() - c.sentAt)
+	if interrupted != nil {
+		return interrupted
+	}
+	return c.read(cmd)
+}
+
+func (c *Client) read(cmd *command) error {
+	c.server.commands.Put(cmd)
+	if cmd.full {
 		return strategies.ErrOutOfMemory
+	}
+	return nil
+}
+
+// BeginGet sends a GET for a process that is about to StartWaiting. It reports
+// false if it sent nothing; Get will then tell why.
+func (c *Client) BeginGet(key strategies.Key) bool {
+	c.opening = c.command(opGet, key)
+	return c.send(c.opening)
+}
+
+// EndGet gives the reply to BeginGet, once the process's wait has ended.
+func (c *Client) EndGet(found *strategies.Entry) error {
+	err := c.receive(c.opening, c.proc.Err())
+	if err == nil {
+		*found = c.opening.entry
 	}
 	return err
 }

@@ -4,6 +4,7 @@ package fakeredis
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 	"time"
 
@@ -79,7 +80,7 @@ type Usage struct {
 
 // A Server is all the shards.
 type Server struct {
-	// MaxInFlight, unless zero, caps the commands under way; more are refused.
+	// MaxInFlight caps the commands under way; more are refused.
 	MaxInFlight int
 
 	kernel       *sim.Kernel
@@ -96,6 +97,7 @@ type Server struct {
 // New returns an empty server. Keys of ids 1 to rows get a faster index.
 func New(k *sim.Kernel, config Config, rows, seed int64) *Server {
 	s := &Server{
+		MaxInFlight:  math.MaxInt,
 		kernel:       k,
 		network:      config.Network.Sampler(sim.NewStream(seed, "redis network")),
 		service:      config.Service,
@@ -182,4 +184,24 @@ func (s *Server) InTransit() iter.Seq2[strategies.Key, strategies.Entry] {
 			}
 		}
 	}
+}
+
+// Touch brings the rows' keys into the processor's cache. Its result means nothing.
+func (s *Server) Touch(ids []int64) (sum uint64) {
+	index, slots := s.store.dense[0], s.shards[0].slots
+	for _, id := range ids {
+		if uint64(id-1) < uint64(len(index)) {
+			sum += uint64(index[id-1])
+		}
+	}
+	for _, id := range ids {
+		if len(s.shards) > 1 {
+			slots = s.shards[s.ShardOf(strategies.Key{ID: id})].slots
+		}
+		if uint64(id-1) < uint64(len(index)) && len(slots) > 0 {
+			at := index[id-1] - 1
+			sum += slots[at&^(at>>31)].entry.Version // nowhere becomes 0, without a branch
+		}
+	}
+	return sum
 }

@@ -2,13 +2,16 @@ package sim
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"time"
 )
 
 const (
-	nearCapacity = 32
+	nearBits     = 6
+	nearCapacity = 1 << nearBits
 	nearHorizon  = 20 * time.Millisecond
+	lastNearTime = Never>>nearBits - 1
 	heapArity    = 4
 	// Sequence numbers below this belong to events scheduled with Before.
 	ordinarySeq = 1 << 63
@@ -30,8 +33,13 @@ func (p Pending) before(q Pending) bool {
 // The next few events sit in a small sorted array, which beats any tree at that
 // size. Distant events, and the excess under overload, go to a heap.
 type Agenda struct {
-	near  [nearCapacity]Pending // latest first
+	// order has a time and a place in near for each near event, latest first.
+	// One word each makes them cheap to move.
+	order [nearCapacity]int64
 	nears int
+	near  [nearCapacity]Pending
+	taken uint64 // the places in near that are in use
+
 	farAt time.Duration // of far[0], or Never
 	far   []Pending
 	seq   uint64
@@ -42,11 +50,13 @@ type Agenda struct {
 // may wait for a wall clock, or try orders that the virtual clock would not.
 type Chooser func(*Agenda) (Pending, bool)
 
+func (a *Agenda) nearAt(i int) *Pending { return &a.near[a.order[i]&(nearCapacity-1)] }
+
 // Earliest returns the event that the virtual clock would fire.
 func (a *Agenda) Earliest() (Pending, bool) {
 	switch {
-	case a.nears > 0 && (len(a.far) == 0 || a.near[a.nears-1].before(a.far[0])):
-		return a.near[a.nears-1], true
+	case a.nears > 0 && (len(a.far) == 0 || a.nearAt(a.nears-1).before(a.far[0])):
+		return *a.nearAt(a.nears - 1), true
 	case len(a.far) > 0:
 		return a.far[0], true
 	}
@@ -55,7 +65,10 @@ func (a *Agenda) Earliest() (Pending, bool) {
 
 // Choices returns the events that no other precedes in their lane, earliest first.
 func (a *Agenda) Choices() []Pending {
-	all := slices.Concat(a.near[:a.nears], a.far)
+	all := slices.Clone(a.far)
+	for i := range a.nears {
+		all = append(all, *a.nearAt(i))
+	}
 	slices.SortFunc(all, func(p, q Pending) int {
 		return cmp.Or(cmp.Compare(p.At, q.At), cmp.Compare(p.seq, q.seq))
 	})
@@ -69,17 +82,19 @@ func (a *Agenda) Choices() []Pending {
 
 func (a *Agenda) push(at, now time.Duration, e *Event) {
 	a.seq++
-	p := Pending{at, ordinarySeq + a.seq, e}
 	i := a.nears
-	if uint(i) >= nearCapacity || at-now > nearHorizon {
-		a.pushFar(p)
+	if uint(i) >= nearCapacity || at > min(now+nearHorizon, lastNearTime) {
+		a.pushFar(Pending{at, ordinarySeq + a.seq, e})
 		return
 	}
-	a.nears++
-	for ; i > 0 && a.near[i-1].At <= at; i-- {
-		a.near[i] = a.near[i-1]
+	place := bits.TrailingZeros64(^a.taken) & (nearCapacity - 1)
+	p := &a.near[place]
+	p.At, p.seq, p.Event = at, ordinarySeq+a.seq, e
+	a.nears, a.taken = i+1, a.taken|1<<place
+	for later := int64(at+1) << nearBits; i > 0 && a.order[i-1] < later; i-- {
+		a.order[i] = a.order[i-1]
 	}
-	a.near[i] = p
+	a.order[i] = int64(at)<<nearBits | int64(place)
 }
 
 func (a *Agenda) pushFirst(at time.Duration, e *Event) {
@@ -87,37 +102,30 @@ func (a *Agenda) pushFirst(at time.Duration, e *Event) {
 	a.pushFar(Pending{at, a.seq, e})
 }
 
-func (a *Agenda) pop() (time.Duration, *Event) {
-	if i := a.nears - 1; uint(i) < nearCapacity && a.near[i].At < a.farAt {
-		a.nears = i
-		return a.near[i].At, a.near[i].Event
+// popNear takes the earliest event in the usual case, and otherwise returns nil.
+func (a *Agenda) popNear() *Pending {
+	i := uint(a.nears - 1)
+	if i >= nearCapacity || a.order[i]>>nearBits >= int64(a.farAt) {
+		return nil
 	}
-	return a.popSlow()
+	place := a.order[i] & (nearCapacity - 1)
+	a.nears, a.taken = int(i), a.taken&^(1<<place)
+	return &a.near[place]
 }
 
-func (a *Agenda) popSlow() (time.Duration, *Event) {
-	p, ok := a.Earliest()
-	switch {
-	case !ok:
-	case len(a.far) > 0 && a.far[0].seq == p.seq:
+func (a *Agenda) remove(p Pending) {
+	if len(a.far) > 0 && a.far[0] == p {
 		a.removeFar(0)
-	default:
-		a.nears--
+		return
 	}
-	return p.At, p.Event
-}
-
-func (a *Agenda) choose(chooser Chooser) (time.Duration, *Event) {
-	p, ok := chooser(a)
-	if !ok {
-		return 0, nil
+	for i := a.nears - 1; i >= 0; i-- {
+		if *a.nearAt(i) == p {
+			a.taken &^= 1 << (a.order[i] & (nearCapacity - 1))
+			a.nears = len(slices.Delete(a.order[:a.nears], i, i+1))
+			return
+		}
 	}
-	if i := slices.Index(a.near[:a.nears], p); i >= 0 {
-		a.nears = len(slices.Delete(a.near[:a.nears], i, i+1))
-	} else {
-		a.removeFar(slices.Index(a.far, p))
-	}
-	return p.At, p.Event
+	a.removeFar(slices.Index(a.far, p))
 }
 
 // The heap is written out because container/heap allocates for each value pushed.

@@ -4,6 +4,8 @@
 // One process or event runs at a time, so simulated code needs no locks. There
 // is no scheduler goroutine: a process that blocks fires events on its own
 // stack until some process is ready, and switches only if that is another one.
+// A process gets a stack only when its body starts, and one that has just been
+// vacated is taken over without a switch.
 package sim
 
 import (
@@ -48,9 +50,11 @@ type Kernel struct {
 	deadlines deadlines
 	sleepers  Pool[sleeper]
 
-	main                  Proc // stands for the caller of Run
 	procs                 []*Proc
 	firstReady, lastReady *Proc
+	main                  stack // of the caller of Run
+	stacks                Pool[stack]
+	unwinding             *stack // the next that close ends
 
 	untilPulse  int
 	lastPulseAt time.Duration
@@ -65,7 +69,7 @@ func New() *Kernel {
 	k := &Kernel{untilPulse: eventsPerPulse}
 	k.agenda.farAt = Never
 	k.deadlines.init(k)
-	k.sleepers.New = newSleeper
+	k.sleepers.New, k.stacks.New = newSleeper, k.newStack
 	return k
 }
 
@@ -101,34 +105,39 @@ func (k *Kernel) Run() error {
 	return k.err
 }
 
-// nextReady fires events until a process can run. It returns main at the end.
+// nextReady fires events until a process can run. It returns nil at the end.
 func (k *Kernel) nextReady() *Proc {
 	for !k.stopped {
 		if p := k.firstReady; p != nil {
 			k.firstReady, p.nextReady = p.nextReady, nil
-			return p
+			if !p.inPrelude || p.runPrelude() {
+				return p
+			}
+			continue
 		}
 		if k.untilPulse--; k.untilPulse == 0 {
 			k.pulse()
 			continue
 		}
-		var (
-			at time.Duration
-			e  *Event
-		)
-		if k.Chooser == nil {
-			at, e = k.agenda.pop()
-		} else {
-			at, e = k.agenda.choose(k.Chooser)
+		choose := k.Chooser
+		if choose == nil {
+			if next := k.agenda.popNear(); next != nil {
+				k.now = next.At
+				next.Event.Fire()
+				continue
+			}
+			choose = (*Agenda).Earliest
 		}
-		if e == nil {
+		next, ok := choose(&k.agenda)
+		if !ok {
 			break
 		}
-		k.now = max(k.now, at)
-		e.Fire()
+		k.agenda.remove(next)
+		k.now = max(k.now, next.At)
+		next.Event.Fire()
 	}
 	k.stopped = true
-	return &k.main
+	return nil
 }
 
 func (k *Kernel) makeReady(p *Proc) {

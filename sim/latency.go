@@ -51,7 +51,7 @@ const (
 // except in the tails, which it computes exactly.
 type Sampler struct {
 	stream   *Stream
-	table    *[cells + 1]float32
+	table    *[cells + 1]time.Duration
 	quantile func(u float64) float64
 	values   []time.Duration // when there is no table
 }
@@ -72,9 +72,9 @@ func (l Latency) Sampler(stream *Stream) Sampler {
 		s.values = []time.Duration{max(l.Fixed, l.P50)}
 		return s
 	}
-	s.table = new([cells + 1]float32)
+	s.table = new([cells + 1]time.Duration)
 	for i := exactCells; i <= cells-exactCells; i++ {
-		s.table[i] = float32(min(s.quantile(float64(i)/cells), longestDraw))
+		s.table[i] = bounded(s.quantile(float64(i) / cells))
 	}
 	return s
 }
@@ -82,14 +82,13 @@ func (l Latency) Sampler(stream *Stream) Sampler {
 // Draw returns one sample.
 func (s *Sampler) Draw() time.Duration {
 	x := s.stream.Uint64()
+	if cell := x >> (64 - cellBits); cell-exactCells < cells-2*exactCells && s.table != nil {
+		within, _ := bits.Mul64(x<<cellBits, uint64(s.table[cell+1]-s.table[cell]+1))
+		return s.table[cell] + time.Duration(within)
+	}
 	if s.table == nil {
 		i, _ := bits.Mul64(x, uint64(len(s.values)))
 		return s.values[i]
 	}
-	cell := x >> (64 - cellBits)
-	if cell-exactCells >= cells-2*exactCells {
-		return bounded(s.quantile((float64(x>>12) + 0.5) / (1 << 52)))
-	}
-	low, within := s.table[cell], float32(int32(x&(1<<24-1)))/(1<<24)
-	return time.Duration(low + within*(s.table[cell+1]-low) + 0.5)
+	return bounded(s.quantile((float64(x>>12) + 0.5) / (1 << 52)))
 }

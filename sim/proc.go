@@ -18,25 +18,27 @@ type Owner int32
 // returned it can be started again, so a pool of them allocates nothing.
 type Proc struct {
 	Owner Owner
+	// Prelude is what StartWaiting runs before the body, with no stack of its
+	// own, so it must not wait. It reports whether the body is needed.
+	Prelude func() bool
 
 	kernel    *Kernel
 	turn      uint64 // counts waits, so that a late wake-up misses
 	err       error
-	parkedIn  *slot
+	stack     *stack
 	nextReady *Proc
 	body      func()
 
 	deadline       time.Duration
 	earlier, later *Proc // neighbours in the list of deadlines
 
-	id                      int
-	active, waiting, exited bool
+	id                         int
+	active, waiting, inPrelude bool
 }
 
 // NewProc returns a process that runs body each time it is started.
 func (k *Kernel) NewProc(body func()) *Proc {
 	p := &Proc{kernel: k, body: body, deadline: Never, id: len(k.procs)}
-	p.parkedIn = newSlot(p.live)
 	k.procs = append(k.procs, p)
 	return p
 }
@@ -63,20 +65,36 @@ func (p *Proc) ID() int { return p.id }
 
 // Start runs the body before the next event. The process must be idle.
 func (p *Proc) Start() {
-	if p.active {
-		panic("sim: Start of a running process")
-	}
-	p.active, p.err = true, nil
+	p.begin()
 	p.kernel.makeReady(p)
 }
 
-func (p *Proc) serve() {
-	for {
-		p.body()
-		p.kernel.deadlines.remove(p)
-		p.active = false
-		p.kernel.suspend(p)
+// StartWaiting starts the process as if it had called Wait, and runs its
+// Prelude when that wait ends. Switching stacks costs more than all the rest of
+// a short process, and one that ends in its Prelude never needs to.
+func (p *Proc) StartWaiting() {
+	p.begin()
+	p.waiting, p.inPrelude = true, true
+}
+
+func (p *Proc) begin() {
+	if p.active {
+		panic("sim: start of a running process")
 	}
+	p.active = true
+}
+
+func (p *Proc) runPrelude() (needsBody bool) {
+	p.inPrelude = false
+	if needsBody = p.Prelude(); !needsBody {
+		p.end()
+	}
+	return needsBody
+}
+
+func (p *Proc) end() {
+	p.kernel.deadlines.remove(p)
+	p.active, p.stack, p.err = false, nil, nil
 }
 
 // Err returns ErrDeadline or ErrKilled once the process has been interrupted.
@@ -89,8 +107,11 @@ func (p *Proc) Wait() error {
 		p.turn++
 		return p.err
 	}
+	if p.stack == nil {
+		panic("sim: Wait outside a process's body")
+	}
 	p.waiting = true
-	p.kernel.suspend(p)
+	p.kernel.suspend(p.stack)
 	return p.err
 }
 

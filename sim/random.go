@@ -3,6 +3,7 @@ package sim
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"math/bits"
 	"math/rand/v2"
 )
 
@@ -10,17 +11,21 @@ import (
 // part draws has no effect on another's numbers.
 type Stream struct {
 	*rand.Rand
-	source rand.PCG
+	state uint64
 }
 
 // NewStream returns the stream that the seed and the name determine.
 func NewStream(seed int64, name string) *Stream {
 	sum := sha256.Sum256(binary.LittleEndian.AppendUint64([]byte(name), uint64(seed)))
-	s := new(Stream)
-	s.source.Seed(binary.LittleEndian.Uint64(sum[:]), binary.LittleEndian.Uint64(sum[8:]))
-	s.Rand = rand.New(&s.source)
+	s := &Stream{state: binary.LittleEndian.Uint64(sum[:])}
+	s.Rand = rand.New(s)
 	return s
 }
 
-// Uint64 returns 64 random bits, without Rand's call through an interface.
-func (s *Stream) Uint64() uint64 { return s.source.Uint64() }
+// Uint64 returns 64 random bits, by Wang Yi's wyrand. Unlike the generators of
+// math/rand, it is small enough for the compiler to inline.
+func (s *Stream) Uint64() uint64 {
+	s.state += 0x2d358dccaa6c78a5
+	high, low := bits.Mul64(s.state, s.state^0x8bb84b93962eacc9)
+	return high ^ low
+}

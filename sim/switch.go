@@ -32,42 +32,67 @@ func newSlot(body func()) *slot {
 	return s
 }
 
-// suspend gives way until p is ready again.
-func (k *Kernel) suspend(p *Proc) {
-	if next := k.nextReady(); next != p {
-		p.switchTo(next)
+// A stack is a goroutine that runs one process's body after another.
+type stack struct {
+	parkedIn *slot
+	proc     *Proc
+	exited   bool
+}
+
+func (k *Kernel) newStack() *stack {
+	s := new(stack)
+	s.parkedIn = newSlot(func() { k.live(s) })
+	return s
+}
+
+// suspend gives way until there is something to run on s.
+func (k *Kernel) suspend(s *stack) {
+	next := &k.main
+	if p := k.nextReady(); p != nil {
+		if p.stack == nil {
+			p.stack = k.stacks.Get()
+			p.stack.proc = p
+		}
+		next = p.stack
+	} else if k.closing && s == &k.main {
+		next = k.unwinding
+	} else if k.closing {
+		next = s // a deferred call tried to wait
 	}
-	if k.closing && p != &k.main {
+	if next != s {
+		// The swap is written out here: after a switch, each return is mispredicted.
+		slot := next.parkedIn
+		s.parkedIn = slot
+		if slot.yielded = !slot.yielded; slot.yielded {
+			slot.yield(struct{}{})
+		} else {
+			slot.next()
+		}
+	}
+	if k.closing && s != &k.main {
 		panic(unwind{})
 	}
 }
 
-func (p *Proc) switchTo(next *Proc) {
-	s := next.parkedIn
-	p.parkedIn = s
-	if s.yielded = !s.yielded; s.yielded {
-		s.yield(struct{}{})
-	} else {
-		s.next()
-	}
-}
-
-// live is the whole life of a process's goroutine.
-func (p *Proc) live() {
-	k := p.kernel
+// live is the whole life of a stack's goroutine.
+func (k *Kernel) live(s *stack) {
 	defer func() {
-		p.exited = true
+		s.exited = true
 		if !k.closing {
 			k.Stop(errors.New("a process called runtime.Goexit"))
 			k.closing = true
 		}
 	}()
-	if k.closing {
-		return
-	}
-	k.guard(p.serve)
+	k.guard(func() {
+		for {
+			s.proc.body()
+			s.proc.end()
+			k.stacks.Put(s)
+			k.suspend(s)
+		}
+	})
 	if !k.closing {
-		p.switchTo(&k.main) // it panicked: wait to be closed like the rest
+		k.guard(func() { k.suspend(s) }) // it panicked: wait to be closed like the rest
 	}
 }
 
@@ -75,9 +100,10 @@ func (p *Proc) live() {
 // and ends too; such a chain always leads back to main.
 func (k *Kernel) close() {
 	k.stopped, k.closing = true, true
-	for i := 0; i < len(k.procs); i++ {
-		if p := k.procs[i]; !p.exited {
-			k.main.switchTo(p)
+	for _, s := range k.stacks.All() {
+		if !s.exited {
+			k.unwinding = s
+			k.suspend(&k.main)
 		}
 	}
 }

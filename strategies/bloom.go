@@ -31,24 +31,31 @@ const (
 var filterKey = Key{Space: SpaceFilter}
 
 func (b *bloomSettings) Install(s *Stack) {
-	var ask func(*Call) Membership
-	if shape := (FilterShape{b.Capacity, b.ErrorRate}); b.Place == "local" {
-		ask = localFilter(s, shape)
-	} else {
-		ask = redisFilter(s, shape)
+	shape := FilterShape{b.Capacity, b.ErrorRate}
+	if b.Place == "local" {
+		ask := localFilter(s, shape)
+		s.Enter = append(s.Enter, func(c *Call) bool { return b.turnsAway(c, ask(c)) })
+		return
 	}
-	read, rejectOnLoss := s.Read, b.OnLoss == "reject"
+	ask, read := redisFilter(s, shape), s.Read
 	s.Read = func(c *Call) error {
-		switch answer := ask(c); {
-		case answer == MaybePresent:
-			c.Facts |= PassedFilter
-		case answer == Absent || rejectOnLoss:
-			c.Facts |= Filtered
-			c.Answer = Entry{Has: true, Null: true}
+		if b.turnsAway(c, ask(c)) {
 			return nil
 		}
 		return read(c)
 	}
+}
+
+func (b *bloomSettings) turnsAway(c *Call, answer Membership) bool {
+	switch {
+	case answer == MaybePresent:
+		c.Facts |= PassedFilter
+	case answer == Absent || b.OnLoss == "reject":
+		c.Facts |= Filtered
+		c.Answer = Entry{Has: true, Null: true}
+		return true
+	}
+	return false
 }
 
 func localFilter(s *Stack, shape FilterShape) func(*Call) Membership {

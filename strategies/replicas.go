@@ -16,12 +16,12 @@ type replicaSettings struct {
 
 func (r *replicaSettings) Install(s *Stack) {
 	s.Copies = r.Copies
-	read, invalidate := s.Read, s.Invalidate
 	// The whole read runs on one copy: a lease on one says nothing of the others.
-	s.Read = func(c *Call) error {
+	s.Enter = append(s.Enter, func(c *Call) bool {
 		c.Key.Copy = uint8(c.Choose(r.Copies))
-		return read(c)
-	}
+		return false
+	})
+	invalidate := s.Invalidate
 	s.Invalidate = func(c *Call) (failure error) {
 		for i := range r.Copies {
 			c.Key.Copy = uint8(i)

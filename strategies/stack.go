@@ -1,11 +1,14 @@
 package strategies
 
-import "time"
+import (
+	"reflect"
+	"time"
+)
 
 // A Stack is a strategy as one app instance runs it. It starts as plain
 // cache-aside, and each mechanism wraps or replaces some of its steps:
 //
-//	Read  → Lookup, then Miss, or Refresh in the background
+//	Enter, then Read → Lookup, then Miss, or Refresh in the background
 //	Miss  → Load → Shape → Store
 //	Write → Commit and Invalidate, in the write policy's order
 type Stack struct {
@@ -23,8 +26,10 @@ type Stack struct {
 	Commit     Step // sets Answer
 	Invalidate Step
 
-	// Shape edits the Put of each fill, and Due judges each entry that a read
-	// finds. Neither may wait.
+	// Hooks must not wait, and cost less than steps. Enter sees each read first,
+	// the last installed first, and may answer it. Shape edits the Put of each
+	// fill. Due judges each entry that a read finds.
+	Enter []func(*Call) (answered bool)
 	Shape []func(*Call)
 	Due   []func(*Call) Due
 	// Start runs before time zero, when the cache and database answer at once.
@@ -36,6 +41,8 @@ type Stack struct {
 	// without a cache), and whether an entry outlives a write to its row.
 	Copies        int
 	KeepsOutdated bool
+
+	plainRead Step
 }
 
 // Due says what a read does about the entry it found.
@@ -51,9 +58,20 @@ const (
 func newStack(setup Setup, instance int) *Stack {
 	s := &Stack{Setup: setup, Instance: instance, Copies: 1}
 	s.Read, s.Miss = s.read, s.miss
+	s.plainRead = s.Read
 	s.Refresh = func(c *Call) error { return s.Miss(c) }
 	s.Lookup, s.Load, s.Store, s.Commit, s.Invalidate = lookup, load, store, commit, invalidate
 	return s
+}
+
+// Admit runs the Enter hooks, which come before Read. It reports whether one answered.
+func (s *Stack) Admit(c *Call) bool {
+	for i := len(s.Enter) - 1; i >= 0; i-- {
+		if s.Enter[i](c) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Stack) read(c *Call) error {
@@ -61,27 +79,47 @@ func (s *Stack) read(c *Call) error {
 	if err := s.Lookup(c); err != nil && c.Err() != nil {
 		return err
 	}
+	if s.Serve(c) {
+		return nil
+	}
+	return s.Reload(c)
+}
+
+// OpensWithGet reports whether no mechanism has wrapped Read or Lookup. Read is
+// then a GET, Serve and perhaps Reload, and only the last needs a process.
+func (s *Stack) OpensWithGet() bool {
+	same := func(a, b Step) bool { return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer() }
+	return same(s.Read, s.plainRead) && same(s.Lookup, lookup)
+}
+
+// Serve answers with what the look-up found, if that will do. It never waits.
+func (s *Stack) Serve(c *Call) bool {
 	if !c.Seen.Has {
-		return s.Miss(c)
+		return false
 	}
 	due := Fresh
 	for _, judge := range s.Due {
 		due = max(due, judge(c))
 	}
-	switch found := c.Seen; due {
-	case RefreshNow:
-		// It is still a hit if another was reloading and the reader kept what it found.
-		if err := s.Miss(c); err != nil || c.Answer != found {
-			return err
-		}
-	case RefreshBehind:
-		_ = c.Go(s.Refresh) // if the backlog is full, a later read will ask again
-		fallthrough
-	default:
-		c.Answer = found
+	if due == RefreshNow {
+		return false
 	}
+	if due == RefreshBehind {
+		_ = c.Go(s.Refresh) // if the backlog is full, a later read will ask again
+	}
+	c.Answer = c.Seen
 	c.Facts |= Hit
-	return nil
+	return true
+}
+
+// Reload answers a read that Serve didn't.
+func (s *Stack) Reload(c *Call) error {
+	found := c.Seen
+	err := s.Miss(c)
+	if err == nil && found.Has && c.Answer == found {
+		c.Facts |= Hit // another was reloading, and the reader kept what it found
+	}
+	return err
 }
 
 func (s *Stack) miss(c *Call) error {

@@ -3,14 +3,17 @@ package workloads
 import (
 	"math"
 	"math/bits"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // An aliasTable draws an index in proportion to its weight, with one look-up
-// (Vose, 1991). rand.Zipf can't serve: it needs a skew above 1.
+// (Vose, 1991).
 type aliasTable []struct{ keepBelow, other uint32 }
 
-// newAliasTable uses up the weights, whose mean must be 1.
+// newAliasTable uses up the weights.
 func newAliasTable(weights []float64) aliasTable {
+	floats.Scale(float64(len(weights))/floats.Sum(weights), weights)
 	table := make(aliasTable, len(weights))
 	// One array holds two stacks: light indices from the front, heavy from the back.
 	work, light, heavy := make([]uint32, len(weights)), 0, len(weights)
@@ -37,11 +40,10 @@ func newAliasTable(weights []float64) aliasTable {
 	return table
 }
 
+// draw has no branch: it would be mispredicted half the time.
 func (t aliasTable) draw(random uint64) uint32 {
 	i, fraction := bits.Mul64(random, uint64(len(t)))
-	cell, index := t[i], uint32(i)
-	if uint32(fraction>>32) >= cell.keepBelow {
-		index = cell.other
-	}
-	return index
+	cell := t[i]
+	keep := uint32(int64(fraction>>32-uint64(cell.keepBelow)) >> 63) // all ones or all zeros
+	return uint32(i)&keep | cell.other&^keep
 }

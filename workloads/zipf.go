@@ -1,6 +1,10 @@
 package workloads
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 var zipfKind = Kind{
 	Name:    "zipf",
@@ -27,57 +31,61 @@ func newZipf() Settings {
 	return &Zipf{Common: Common{Rate: defaultRate}, Skew: 0.99, WriteKeys: "same"}
 }
 
-// weights returns each row's popularity, scaled to a mean of 1.
-func (z *Zipf) weights(scene *Scene, write bool) []float64 {
-	skew, order := z.Skew, byReads
-	if write && z.WriteKeys == "uniform" {
-		skew = 0
-	} else if write && z.WriteKeys == "independent" {
-		order = byWrites
+// popularity returns the skew of reads or of writes, and the rows in their order.
+func (z *Zipf) popularity(scene *Scene, write bool) (skew float64, order []uint32) {
+	switch {
+	case write && z.WriteKeys == "uniform":
+		return 0, scene.order(byReads)
+	case write && z.WriteKeys == "independent":
+		return z.Skew, scene.order(byWrites)
 	}
-	weights, total := make([]float64, scene.Rows), 0.0
-	for rank, row := range scene.order(order) {
-		w := math.Exp(-skew * math.Log(float64(rank+1)))
-		weights[row] = w
-		total += w
-	}
-	scale := float64(scene.Rows) / total
-	for i := range weights {
-		weights[i] *= scale
-	}
-	return weights
+	return z.Skew, scene.order(byReads)
 }
 
 // Open implements Settings.
 func (z *Zipf) Open(scene *Scene) (Source, error) {
-	reads := newAliasTable(z.weights(scene, false))
-	writes := reads
-	if z.Writes > 0 && z.WriteKeys != "same" {
-		writes = newAliasTable(z.weights(scene, true))
+	var (
+		ranks  [2]*rankSampler // for reads, then writes
+		orders [2][]uint32
+	)
+	for i := range ranks {
+		skew, order := z.popularity(scene, i == 1)
+		ranks[i], orders[i] = newRankSampler(scene.Rows, skew), order
 	}
 	stream := z.stream(scene, "rows")
 	return newPoisson(scene, &z.Common, z.Writes, func(batch []Request) {
 		for i := range batch {
-			table := &reads
-			if batch[i].Write {
-				table = &writes
-			}
-			batch[i].ID = 1 + int64(table.draw(stream.Uint64()))
+			batch[i].ID = ranks[batch[i].side()].draw(stream)
+		}
+		for i := range batch { // apart, so that its cache misses overlap
+			batch[i].ID = 1 + int64(orders[batch[i].side()][batch[i].ID-1])
 		}
 	}), nil
 }
 
+func (r *Request) side() (i int) {
+	if r.Write {
+		i = 1
+	}
+	return i
+}
+
 // AddRates implements Steady.
 func (z *Zipf) AddRates(scene *Scene, reads, writes []float32) {
-	perRow := z.Rate / float64(scene.Rows)
-	weights := z.weights(scene, false)
-	for i, w := range weights {
-		reads[i] += float32(w * perRow * (1 - z.Writes))
+	add := func(rates []float32, rate float64, write bool) {
+		if rate == 0 {
+			return
+		}
+		skew, order := z.popularity(scene, write)
+		weights := make([]float64, len(order))
+		for rank := range weights {
+			weights[rank] = math.Exp(-skew * math.Log(float64(rank+1)))
+		}
+		scale := rate / floats.Sum(weights)
+		for rank, row := range order {
+			rates[row] += float32(scale * weights[rank])
+		}
 	}
-	if z.WriteKeys != "same" {
-		weights = z.weights(scene, true)
-	}
-	for i, w := range weights {
-		writes[i] += float32(w * perRow * z.Writes)
-	}
+	add(reads, z.Rate*(1-z.Writes), false)
+	add(writes, z.Rate*z.Writes, true)
 }

@@ -28,10 +28,10 @@ type Verdict struct {
 	AtLeast bool
 }
 
-type rowVersion struct {
-	id      int64
-	version uint64
-}
+// A rowVersion has room for 2^27 rows and 2^37 versions, which is more than a run may have.
+type rowVersion uint64
+
+func versionOf(id int64, version uint64) rowVersion { return rowVersion(version<<27 | uint64(id)) }
 
 // A Judge follows the rows with ids from 1 up. No other id ever exists.
 type Judge struct {
@@ -59,7 +59,7 @@ func (j *Judge) Arrive(id int64) Floor {
 // Returned records that the write of a version has returned to its caller.
 func (j *Judge) Returned(id int64, version uint64, now time.Duration) {
 	for row := &j.rows[id-1]; FirstVersion+row.returned < version; row.returned++ {
-		j.young[rowVersion{id, FirstVersion + row.returned}] = now
+		j.young[versionOf(id, FirstVersion+row.returned)] = now
 	}
 }
 
@@ -92,7 +92,7 @@ func (j *Judge) outdatedAt(id int64, version uint64) (at time.Duration, exact bo
 	if version < FirstVersion {
 		return 0, false // the row was there before the run began
 	}
-	key := rowVersion{id, version}
+	key := versionOf(id, version)
 	if at, exact = j.young[key]; exact {
 		return at, true
 	}
@@ -114,4 +114,12 @@ func (j *Judge) Forget(now time.Duration) {
 	clear(j.old)
 	j.young, j.old = j.old, j.young
 	j.youngSince, j.oldSince = now, j.youngSince
+}
+
+// Touch brings the rows into the processor's cache. Its result means nothing.
+func (j *Judge) Touch(ids []int64) (sum uint64) {
+	for _, id := range ids {
+		sum += j.Arrive(id).returned
+	}
+	return sum
 }

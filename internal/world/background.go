@@ -67,6 +67,7 @@ func (w *world) newTimer() *timer {
 func (w *world) startTask(t task, account *metrics.Account) {
 	wk := w.workers.Get()
 	wk.open(account, t.key)
-	wk.stack, wk.step, wk.call.Seen = t.stack, t.step, t.seen
-	wk.start()
+	wk.assign(t.stack, false)
+	wk.step, wk.call.Seen = t.step, t.seen
+	wk.proc.Start()
 }

@@ -5,13 +5,17 @@ import (
 	"example.com/cachelab/workloads"
 )
 
+const batchSize = 64
+
 // A feed turns one workload's requests into arrivals.
 type feed struct {
 	world    *world
 	workload int
 	source   workloads.Source
 	arrival  sim.Event
-	buffer   [256]workloads.Request
+	buffer   [batchSize]workloads.Request
+	ids      [batchSize]int64
+	sink     uint64 // keeps the compiler from dropping prefetch
 	ahead    []workloads.Request
 	dry      bool
 }
@@ -43,5 +47,16 @@ func (f *feed) refill() bool {
 		f.world.kernel.Stop(err)
 	}
 	f.ahead, f.dry = f.buffer[:n], n < len(f.buffer)
+	f.prefetch()
 	return n > 0
+}
+
+// prefetch reads the memory that the coming requests will need. In a tight loop
+// the processor overlaps the cache misses that it would otherwise meet one by one.
+func (f *feed) prefetch() {
+	w, ids := f.world, f.ids[:len(f.ahead)]
+	for i := range ids {
+		ids[i] = f.ahead[i].ID
+	}
+	f.sink += w.judge.Touch(ids) + w.redis.Touch(ids)
 }

@@ -37,12 +37,34 @@ func (w *world) admit(r *workloads.Request, workload int) {
 	w.requests++
 	wk := w.workers.Get()
 	wk.open(account, strategies.Key{ID: r.ID})
-	wk.stack, wk.step = w.stacks[uint64(r.Route)*uint64(len(w.stacks))>>32], nil
+	wk.assign(w.stacks[uint64(r.Route)*uint64(len(w.stacks))>>32], true)
 	wk.request, wk.floor = *r, w.judge.Arrive(r.ID)
-	wk.start()
+	switch {
+	case r.Write:
+		wk.step = wk.stack.Write
+		wk.proc.Start()
+	case wk.stack.Admit(&wk.call):
+		wk.finish(nil)
+		return
+	case w.opensWithGet && wk.cache.BeginGet(wk.call.Key):
+		wk.step = nil
+		wk.proc.StartWaiting()
+	default:
+		wk.step = wk.stack.Read
+		wk.proc.Start()
+	}
 	if timeout := w.config.App.Timeout; timeout > 0 {
 		wk.proc.SetDeadline(r.At + timeout)
 	}
+}
+
+// afterGet is the process's Prelude: a hit ends here, having had no stack.
+func (wk *worker) afterGet() (reload bool) {
+	_ = wk.cache.EndGet(&wk.call.Seen) // an error from Redis is a miss
+	if reload = wk.proc.Err() == nil && !wk.stack.Serve(&wk.call); !reload {
+		wk.finish(nil)
+	}
+	return reload
 }
 
 func (wk *worker) finishRead(err error) {

@@ -27,17 +27,25 @@ type worker struct {
 	cache *fakeredis.Client
 	db    *fakedb.Client
 
-	stack   *strategies.Stack
-	account *metrics.Account
-	step    strategies.Step // nil for a request
-	request workloads.Request
-	floor   judge.Floor
-	tokens  uint64
+	stack     *strategies.Stack
+	account   *metrics.Account
+	step      strategies.Step // nil for the stack's Reload
+	isRequest bool
+	request   workloads.Request
+	floor     judge.Floor
+	tokens    uint64
 }
 
 func (w *world) newWorker() *worker {
 	var wk *worker
-	wk = w.workerOn(w.kernel.NewProc(func() { wk.run() }))
+	wk = w.workerOn(w.kernel.NewProc(func() {
+		if wk.step == nil {
+			wk.finish(wk.stack.Reload(&wk.call))
+		} else {
+			wk.finish(wk.step(&wk.call))
+		}
+	}))
+	wk.proc.Prelude = func() bool { return wk.afterGet() }
 	return wk
 }
 
@@ -50,25 +58,27 @@ func (w *world) workerOn(p *sim.Proc) *worker {
 
 func (wk *worker) open(account *metrics.Account, key strategies.Key) {
 	account.Hold()
-	wk.account, wk.call.State = account, strategies.State{Key: key}
+	wk.account, wk.call.State = account, strategies.State{}
+	wk.call.Key = key
 }
 
-func (wk *worker) start() {
-	wk.proc.Owner = sim.Owner(wk.stack.Instance + 1)
-	wk.proc.Start()
+func (wk *worker) assign(stack *strategies.Stack, isRequest bool) {
+	wk.stack, wk.isRequest, wk.proc.Owner = stack, isRequest, sim.Owner(stack.Instance+1)
 }
 
-func (wk *worker) run() {
+func (wk *worker) finish(err error) {
 	w, c := wk.world, &wk.call
+	if late := wk.proc.Err(); late != nil {
+		err = late // even if the strategy dropped it
+	}
 	switch {
-	case wk.step != nil:
-		_ = wk.step(c) // nobody waits for it
+	case !wk.isRequest:
 		w.background--
 	case wk.request.Write:
-		wk.finishWrite(wk.outcome(wk.stack.Write(c)))
+		wk.finishWrite(err)
 		w.requests--
 	default:
-		wk.finishRead(wk.outcome(wk.stack.Read(c)))
+		wk.finishRead(err)
 		w.requests--
 	}
 	wk.returnCommit()
@@ -77,14 +87,6 @@ func (wk *worker) run() {
 	}
 	wk.account.Release()
 	w.workers.Put(wk)
-}
-
-// outcome makes a timeout a failure, even if the strategy dropped the error.
-func (wk *worker) outcome(err error) error {
-	if late := wk.proc.Err(); late != nil {
-		return late
-	}
-	return err
 }
 
 // countWork counts the facts that background steps have as well as requests.

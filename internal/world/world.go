@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"example.com/cachelab/fakedb"
@@ -36,15 +37,16 @@ type Measurements struct {
 
 type world struct {
 	Cell
-	config   *Config
-	kernel   *sim.Kernel
-	scene    *workloads.Scene
-	redis    *fakeredis.Server
-	db       *fakedb.Server
-	judge    *judge.Judge
-	recorder *metrics.Recorder
-	stacks   []*strategies.Stack // by instance
-	chance   *sim.Stream         // the strategy's
+	config       *Config
+	kernel       *sim.Kernel
+	scene        *workloads.Scene
+	redis        *fakeredis.Server
+	db           *fakedb.Server
+	judge        *judge.Judge
+	recorder     *metrics.Recorder
+	stacks       []*strategies.Stack // by instance
+	opensWithGet bool                // at every instance
+	chance       *sim.Stream         // the strategy's
 
 	workers    sim.Pool[worker]
 	timers     sim.Pool[timer]
@@ -134,6 +136,7 @@ func (w *world) setUp(begin func()) {
 		for i := range w.config.App.Instances {
 			w.stacks = append(w.stacks, w.Strategy.Stack(i))
 		}
+		w.opensWithGet = !slices.ContainsFunc(w.stacks, func(s *strategies.Stack) bool { return !s.OpensWithGet() })
 		setter.stack = w.stacks[0]
 		w.preload(setter)
 		for _, stack := range w.stacks {
@@ -182,7 +185,7 @@ func (w *world) pulse() error {
 			}
 		}
 		w.judge.Forget(w.kernel.Now())
-		w.forgetAt = max(leastRemembered, held/4) // so that the search costs little per write
+		w.forgetAt = max(leastRemembered, held) // so that the search costs little per write
 	}
 	if w.Pulse == nil {
 		return nil
