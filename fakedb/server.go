@@ -121,3 +121,13 @@ func (s *Server) InTransit() iter.Seq2[strategies.Key, strategies.Entry] {
 		}
 	}
 }
+
+// Touch brings the rows into the processor's cache. Its result means nothing.
+func (s *Server) Touch(ids []int64) (sum uint64) {
+	for _, id := range ids {
+		if s.exists(id) {
+			sum += s.commits[id-1]
+		}
+	}
+	return sum
+}

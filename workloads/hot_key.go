@@ -30,21 +30,22 @@ func (h *HotKey) Check(rows int64) (string, error) {
 // Open implements Settings.
 func (h *HotKey) Open(scene *Scene) (Source, error) {
 	order, stream, moves := scene.order(byReads), h.stream(scene, "rows"), h.stream(scene, "moves")
-	firstRank, nextMove := int64(0), h.From+h.MoveEvery
+	firstRank, nextMove := int64(1), h.From+h.MoveEvery
 	return newPoisson(scene, &h.Common, h.Writes, func(batch []Request) {
 		for i := range batch {
 			if at := batch[i].At; h.MoveEvery > 0 && at >= nextMove {
 				firstRank, nextMove = moves.Int64N(scene.Rows), at+h.MoveEvery-(at-h.From)%h.MoveEvery
 			}
-			batch[i].ID = 1 + int64(order[(firstRank+stream.Int64N(h.Keys))%scene.Rows])
+			batch[i].ID = order.id(firstRank + stream.Int64N(h.Keys))
 		}
 	}), nil
 }
 
 // AddRates implements Steady.
 func (h *HotKey) AddRates(scene *Scene, reads, writes []float32) {
-	perKey := h.Rate / float64(h.Keys)
-	for _, row := range scene.order(byReads)[:h.Keys] {
+	perKey, order := h.Rate/float64(h.Keys), scene.order(byReads)
+	for rank := range h.Keys {
+		row := order.id(rank+1) - 1
 		reads[row] += float32(perKey * (1 - h.Writes))
 		writes[row] += float32(perKey * h.Writes)
 	}

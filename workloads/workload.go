@@ -3,11 +3,7 @@
 // workload's name, so every strategy meets the same requests.
 package workloads
 
-import (
-	"time"
-
-	"example.com/cachelab/sim"
-)
+import "time"
 
 // A Request is one arrival.
 type Request struct {
@@ -71,31 +67,7 @@ type Scene struct {
 	Duration time.Duration
 	// TraceKeys gives the id of each key in the run's traces.
 	TraceKeys *Keys
-
-	orders map[string][]uint32
 }
-
-// order returns the row indices (id-1) by rank, the same for all who ask by one name.
-func (s *Scene) order(name string) []uint32 {
-	if order, ok := s.orders[name]; ok {
-		return order
-	}
-	order, stream := make([]uint32, s.Rows), sim.NewStream(s.Seed, name)
-	for i := range order {
-		j := stream.IntN(i + 1)
-		order[i], order[j] = order[j], uint32(i)
-	}
-	if s.orders == nil {
-		s.orders = map[string][]uint32{}
-	}
-	s.orders[name] = order
-	return order
-}
-
-const (
-	byReads  = "rows by reads"
-	byWrites = "rows by writes"
-)
 
 // A Kind declares one kind of workload.
 type Kind struct {

@@ -32,7 +32,7 @@ func newZipf() Settings {
 }
 
 // popularity returns the skew of reads or of writes, and the rows in their order.
-func (z *Zipf) popularity(scene *Scene, write bool) (skew float64, order []uint32) {
+func (z *Zipf) popularity(scene *Scene, write bool) (float64, order) {
 	switch {
 	case write && z.WriteKeys == "uniform":
 		return 0, scene.order(byReads)
@@ -46,7 +46,7 @@ func (z *Zipf) popularity(scene *Scene, write bool) (skew float64, order []uint3
 func (z *Zipf) Open(scene *Scene) (Source, error) {
 	var (
 		ranks  [2]*rankSampler // for reads, then writes
-		orders [2][]uint32
+		orders [2]order
 	)
 	for i := range ranks {
 		skew, order := z.popularity(scene, i == 1)
@@ -55,10 +55,8 @@ func (z *Zipf) Open(scene *Scene) (Source, error) {
 	stream := z.stream(scene, "rows")
 	return newPoisson(scene, &z.Common, z.Writes, func(batch []Request) {
 		for i := range batch {
-			batch[i].ID = ranks[batch[i].side()].draw(stream)
-		}
-		for i := range batch { // apart, so that its cache misses overlap
-			batch[i].ID = 1 + int64(orders[batch[i].side()][batch[i].ID-1])
+			side := batch[i].side()
+			batch[i].ID = orders[side].id(ranks[side].draw(stream))
 		}
 	}), nil
 }
@@ -77,13 +75,13 @@ func (z *Zipf) AddRates(scene *Scene, reads, writes []float32) {
 			return
 		}
 		skew, order := z.popularity(scene, write)
-		weights := make([]float64, len(order))
+		weights := make([]float64, scene.Rows)
 		for rank := range weights {
 			weights[rank] = math.Exp(-skew * math.Log(float64(rank+1)))
 		}
 		scale := rate / floats.Sum(weights)
-		for rank, row := range order {
-			rates[row] += float32(scale * weights[rank])
+		for rank, weight := range weights {
+			rates[order.id(int64(rank+1))-1] += float32(scale * weight)
 		}
 	}
 	add(reads, z.Rate*(1-z.Writes), false)

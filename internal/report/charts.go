@@ -1,9 +1,232 @@
 package report
 
 import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	hdr "github.com/HdrHistogram/hdrhistogram-go"
+
+	"example.com/cachelab/internal/chart"
+	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/resultdir"
+	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab/results"
 )
 
-func Charts(r *results.Results, png bool) []resultdir.File { return nil }
-func CheckPNG([]string) error                              { return nil }
+// A larger sweep gets the charts of a single point for this many, evenly spread.
+const mostPointsCharted = 6
+
+// A point is the rows of one sweep point: one for each strategy.
+type point struct {
+	*results.Results
+	rows    []results.Row
+	details []results.Detail
+}
+
+func pointsOf(r *results.Results) (points []point) {
+	for n, i := strategyCount(&r.Summary), 0; i < len(r.Rows); i += n {
+		points = append(points, point{r, r.Rows[i : i+n], r.Details[i : i+n]})
+	}
+	return points
+}
+
+// Charts returns the files under charts/.
+func Charts(r *results.Results, png bool) (files []resultdir.File) {
+	add := func(name string, figure func() chart.Figure) {
+		files = append(files, resultdir.File{Name: "charts/" + name + ".svg", Write: func(w io.Writer) error { return figure().SVG(w) }})
+		if png {
+			files = append(files, resultdir.File{Name: "charts/" + name + ".png", Write: func(w io.Writer) error { return figure().PNG(w) }})
+		}
+	}
+	points := pointsOf(r)
+	for n, charted := 0, min(len(points), mostPointsCharted); n < charted; n++ {
+		i, suffix := n*(len(points)-1)/max(1, charted-1), ""
+		if len(points) > 1 {
+			suffix = fmt.Sprintf("-point%d", i+1)
+		}
+		p := points[i]
+		add("db-load"+suffix, p.dbLoad)
+		add("latency"+suffix, p.latency)
+		add("stale-reads"+suffix, p.staleReads)
+		if slices.ContainsFunc(p.details, func(d results.Detail) bool { return d.StaleAge.TotalCount() > 0 }) {
+			add("stale-age"+suffix, p.staleAge)
+		}
+	}
+	for _, s := range sweepsOf(r) {
+		add(s.fileName(), s.figure)
+	}
+	return files
+}
+
+// CheckPNG fails if PNG charts can't show the labels.
+func CheckPNG(labels []string) error {
+	for _, label := range labels {
+		if err := chart.CheckPNG(label); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sentences(parts ...string) string {
+	parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" })
+	for i, part := range parts {
+		if !strings.ContainsAny(part[len(part)-1:], ".?!") {
+			parts[i] += "."
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func (p point) note(method string) string {
+	return sentences(headline(&p.Summary), pointLabel(p.Sweep, p.rows[0].Params), method)
+}
+
+func formatter(unit metrics.Unit) func(float64) string {
+	return func(x float64) string { return withUnit(x, unit, 3) }
+}
+
+// A timeline is drawn with at most this many pairs of points: each stretch's lowest and highest.
+const timelineStretches = 700
+
+// dbLoad shows one seed: a mean over seeds would flatten stampedes that fall at different times.
+func (p point) dbLoad() chart.Figure {
+	first := p.details[0]
+	window := first.Timelines[0].Window
+	body := chart.Panels{
+		X: chart.Axis{Label: "time (s)", Format: Number}, Y: chart.Axis{Label: "queries offered a second", Format: Number},
+		End: first.Duration.Seconds(),
+	}
+	if first.Warmup > 0 {
+		body.Marks = append(body.Marks, chart.Mark{Label: "warm-up", Until: first.Warmup.Seconds()})
+	}
+	for _, m := range first.Marks {
+		body.Marks = append(body.Marks, chart.Mark{Label: m.Name, At: m.At.Seconds(), Until: m.Until.Seconds()})
+	}
+	for i, row := range p.rows {
+		series, load := chart.Series{Name: row.Strategy, Look: chart.Look(i)}, p.details[i].Timelines[0].Column("db_qps")
+		step := (len(load) + timelineStretches - 1) / timelineStretches
+		for from := 0; from < len(load); from += step {
+			stretch := load[from:min(from+step, len(load))]
+			low, high := slices.Index(stretch, slices.Min(stretch)), slices.Index(stretch, slices.Max(stretch))
+			for _, at := range slices.Compact([]int{min(low, high), max(low, high)}) {
+				middle := (float64(from+at) + 0.5) * window.Seconds()
+				series.Points = append(series.Points, chart.Point{X: min(middle, body.End), Y: stretch[at]})
+			}
+		}
+		body.Series = append(body.Series, series)
+	}
+	method := fmt.Sprintf("Seed %d, in windows of %s; every panel has the same scale", first.FirstSeed, schema.FormatDuration(window))
+	return chart.Figure{Title: "Database load over time", Note: p.note(method), Body: body}
+}
+
+// withErrors names a row for a chart of latency, which failures distort.
+func withErrors(row *results.Row) string {
+	if errors := row.Metrics["error_ratio"]; errors != nil && errors.Max > 0 {
+		return fmt.Sprintf("%s (%s errors)", row.Strategy, withUnit(errors.Mean, metrics.Ratio, 2))
+	}
+	return row.Strategy
+}
+
+const nanosPerMilli = 1e6
+
+func (p point) latency() chart.Figure {
+	// X counts nines: 2 is p99.
+	ticks := []chart.Tick{{At: math.Log10(2), Label: "p50"}, {At: 1, Label: "p90"}, {At: 2, Label: "p99"}, {At: 3, Label: "p99.9"}, {At: 4, Label: "p99.99"}}
+	body := chart.Lines{X: chart.Axis{Label: "percentile of requests", Ticks: ticks}, Y: chart.Axis{Label: "latency (log scale)", Log: true, Format: formatter(metrics.Millis)}}
+	const steps = 150
+	for i := range p.rows {
+		series, histogram := chart.Series{Name: withErrors(&p.rows[i]), Look: chart.Look(i)}, p.details[i].Latency
+		var percentiles []float64
+		for step := range steps + 1 {
+			// A line ends where there are too few requests to have such a percentile.
+			if nines := ticks[0].At + (4-ticks[0].At)*float64(step)/steps; math.Pow(10, nines) <= float64(histogram.TotalCount()) {
+				series.Points, percentiles = append(series.Points, chart.Point{X: nines}), append(percentiles, 100-100*math.Pow(10, -nines))
+			}
+		}
+		for j, nanos := range histogram.ValueAtPercentilesSlice(percentiles) {
+			series.Points[j].Y = float64(nanos) / nanosPerMilli
+		}
+		body.Series = append(body.Series, series)
+	}
+	return chart.Figure{Title: "Latency by percentile", Note: p.note("All seeds together; a failed request counts as no less than the timeout"), Body: body}
+}
+
+func (p point) staleReads() chart.Figure {
+	body := chart.Bars{X: chart.Axis{Label: "share of answered reads that were stale", Format: formatter(metrics.Ratio)}}
+	for i, row := range p.rows {
+		bar := chart.Bar{Name: row.Strategy, Look: chart.Look(i), Text: "no reads answered"}
+		if stat := row.Metrics["stale_ratio"]; stat != nil {
+			bar.Value, bar.Text = stat.Mean, "none"
+			if stat.Low != nil {
+				bar.Low, bar.High = *stat.Low, *stat.High
+			}
+			if stat.Max > 0 {
+				share, _ := figure(&row, "stale_ratio")
+				oldest, _ := figure(&row, "stale_age_max_ms")
+				bar.Text = share + ", oldest " + oldest
+			}
+		}
+		body.Bars = append(body.Bars, bar)
+	}
+	return chart.Figure{Title: "Stale reads by strategy", Note: p.note(seedsNote(p.Seeds)), Body: body}
+}
+
+func seedsNote(seeds int) string {
+	if seeds == 1 {
+		return "One seed"
+	}
+	return fmt.Sprintf("Mean of %d seeds, with 95%% intervals", seeds)
+}
+
+func (p point) staleAge() chart.Figure {
+	body := chart.Lines{
+		X: chart.Axis{Label: "age (log scale)", Log: true, Format: formatter(metrics.Millis)},
+		Y: chart.Axis{Label: "reads at least this stale (log scale)", Log: true, Format: formatter(metrics.Ratio)},
+	}
+	// Lines start together, where the first hundredth of some strategy's stale reads ends.
+	start := int64(math.MaxInt64)
+	for _, d := range p.details {
+		if d.StaleAge.TotalCount() > 0 {
+			start = min(start, max(d.StaleAge.ValueAtPercentile(1), 1))
+		}
+	}
+	start = int64(math.Pow(10, math.Floor(math.Log10(float64(start)))))
+	for i, row := range p.rows {
+		series := chart.Series{Name: row.Strategy + " (none)", Look: chart.Look(i)}
+		if ages := p.details[i].StaleAge; ages.TotalCount() > 0 {
+			series.Name, series.Points = row.Strategy, olderThan(ages, start, row.Metrics["stale_ratio"].Mean)
+			if row.Metrics["stale_age_max_ms"].AtLeast {
+				series.Name += " (at least: still ageing at the end)"
+			}
+		}
+		body.Series = append(body.Series, series)
+	}
+	method := "All seeds together. A line starts at the strategy's share of stale reads and ends at its oldest"
+	return chart.Figure{Title: "Stale reads by age", Note: p.note(method), Body: body}
+}
+
+// olderThan gives, for ages from start up, the share of all reads that were at least that old.
+func olderThan(ages *hdr.PackedHistogram, start int64, staleRatio float64) (points []chart.Point) {
+	left, total := ages.TotalCount(), float64(ages.TotalCount())
+	add := func(nanos int64) {
+		points = append(points, chart.Point{X: float64(nanos) / nanosPerMilli, Y: staleRatio * float64(left) / total})
+	}
+	last, lastLeft := start, left
+	ages.ForEachBucket(func(nanos, count int64) bool {
+		if nanos >= start && len(points) == 0 {
+			add(start)
+		}
+		// A point for each 3% of movement either way, and one for the oldest.
+		if nanos >= start && (nanos > last+last/32 || left < lastLeft-lastLeft/32 || left == count) {
+			add(nanos)
+			last, lastLeft = nanos, left
+		}
+		left -= count
+		return true
+	})
+	return points
+}

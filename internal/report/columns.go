@@ -44,7 +44,7 @@ func extent(s *results.Summary) string {
 // footnotes explain the table, and tell what it has no column for.
 func footnotes(s *results.Summary) (notes []string) {
 	if s.Seeds > 1 {
-		notes = append(notes, "Means over seeds, ± a 95% interval; the oldest stale read and the peak are the worst seed's.")
+		notes = append(notes, "Means over seeds, ± a 95% interval where it reaches the last digit.", "The oldest stale read and the peak are the worst seed's.")
 	}
 	var cutShort, failures bool
 	var overflowed []string

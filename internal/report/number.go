@@ -66,7 +66,8 @@ func withUnit(x float64, unit metrics.Unit, digits int) string {
 
 func metricNamed(name string) metrics.Metric { return metrics.Catalog[metrics.Find(name)] }
 
-// figure returns a row's value of a metric, and the reach of its 95% interval if that applies.
+// figure returns a row's value of a metric, and the reach of its 95% interval
+// if that applies and shows in the value's last digit.
 func figure(row *results.Row, name string) (value, margin string) {
 	stat, metric := row.Metrics[name], metricNamed(name)
 	switch {
@@ -78,8 +79,14 @@ func figure(row *results.Row, name string) (value, margin string) {
 	if value = withUnit(stat.Value(metric), metric.Unit, 3); stat.AtLeast {
 		value = "≥" + value
 	}
-	if stat.Low != nil && stat.Min < stat.Max && !metric.Is(metrics.Peak) {
-		margin = "±" + withUnit(max(*stat.High-stat.Mean, stat.Mean-*stat.Low), metric.Unit, 2)
+	if stat.Low != nil && stat.Mean > 0 && !metric.Is(metrics.Peak) {
+		lastDigit := math.Pow(10, math.Floor(math.Log10(stat.Mean))-2)
+		if stat.Mean >= 1000 && metric.Unit != metrics.Millis {
+			lastDigit = 1
+		}
+		if reach := math.Round(max(*stat.High-stat.Mean, stat.Mean-*stat.Low) / lastDigit); reach > 0 {
+			margin = "±" + withUnit(reach*lastDigit, metric.Unit, 2)
+		}
 	}
 	return value, margin
 }

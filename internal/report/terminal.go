@@ -136,7 +136,7 @@ func (t *terminal) table(s *results.Summary) {
 		if i%perPoint == 0 && len(s.Sweep) > 0 {
 			t.paragraph("", bold, pointLabel(s.Sweep, s.Rows[i].Params))
 		}
-		t.cells(g, Wrap(s.Rows[i].Strategy, g.name), lines[i+1], plain, faint)
+		t.cells(g, strings.Split(ansi.Wrap(s.Rows[i].Strategy, g.name, "+"), "\n"), lines[i+1], plain, faint)
 	}
 }
 

@@ -73,7 +73,7 @@ func bounds(v results.Verdict) string {
 func check(s *results.Summary, v results.Verdict) string {
 	who := v.Strategy
 	if len(s.Sweep) > 0 {
-		who += " at " + pointLabel(s.Sweep, v.Params)
+		who += " at " + strings.ReplaceAll(pointLabel(s.Sweep, v.Params), " = ", "=")
 	}
 	if v.Value == nil {
 		return fmt.Sprintf("%s: %s has no value: %s (expected %s)", who, subject(v), v.Reason, bounds(v))

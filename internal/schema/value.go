@@ -24,19 +24,19 @@ func (s scale[T]) rewrite(n *Node) string {
 }
 
 // Float returns a number's value, a duration's seconds, a size's bytes or a
-// bandwidth's bits a second, with the unit's symbol. It reports false for other values.
-func (n *Node) Float() (value float64, unit string, ok bool) {
+// bandwidth's bits a second. It reports false for other values.
+func (n *Node) Float() (float64, bool) {
 	if x, err := parseNumber(n); err == nil {
-		return x, "", true
+		return x, true
 	}
 	if d, err := parseDuration(n); err == nil {
-		return time.Duration(d).Seconds(), "s", true
+		return time.Duration(d).Seconds(), true
 	}
 	if bytes, err := parseSize(n); err == nil {
-		return float64(bytes), "B", true
+		return float64(bytes), true
 	}
 	bits, err := parseBandwidth(n)
-	return bits, "bit/s", err == nil
+	return bits, err == nil
 }
 
 // JSON returns a number or a boolean as such, and any other value as a string.

@@ -5,7 +5,7 @@ import (
 	"example.com/cachelab/workloads"
 )
 
-const batchSize = 64
+const batchSize = 128
 
 // A feed turns one workload's requests into arrivals.
 type feed struct {
@@ -58,5 +58,5 @@ func (f *feed) prefetch() {
 	for i := range ids {
 		ids[i] = f.ahead[i].ID
 	}
-	f.sink += w.judge.Touch(ids) + w.redis.Touch(ids)
+	f.sink += w.judge.Touch(ids) + w.redis.Touch(ids) + w.db.Touch(ids)
 }

@@ -1,0 +1,73 @@
+package chart
+
+import (
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Bar is one value, with an interval if Low < High.
+type Bar struct {
+	Name, Text       string // Text stands at the bar's end
+	Look             Look
+	Value, Low, High float64
+}
+
+// Bars is a horizontal bar chart from zero.
+type Bars struct {
+	X    Axis
+	Bars []Bar
+}
+
+const (
+	barRow       = 28
+	barThickness = 16
+	barAxis      = 44
+)
+
+func (b Bars) height() vg.Length { return vg.Length(len(b.Bars))*barRow + barAxis }
+
+func (b Bars) draw(c draw.Canvas) {
+	var (
+		xs           extent
+		names, texts vg.Length
+	)
+	for _, bar := range b.Bars {
+		xs.include(bar.Value, bar.High)
+		names, texts = max(names, widthOf(labelStyle, bar.Name)), max(texts, widthOf(tickStyle, bar.Text))
+	}
+	p := plot.New()
+	p.BackgroundColor = nil
+	p.HideY()
+	b.X.apply(&p.X, b.X.ticks(xs, 5))
+	p.Y.Min, p.Y.Max, p.Y.Padding = 0, float64(len(b.Bars)), 0
+	names = min(names, inner/3)
+	p.Add(barPlotter{b, names})
+	p.Draw(drawLabels(draw.Crop(c, names+8, -texts-6, 0, 0), b.X, Axis{}))
+}
+
+type barPlotter struct {
+	Bars
+	nameRoom vg.Length
+}
+
+// Plot implements plot.Plotter.
+func (b barPlotter) Plot(c draw.Canvas, p *plot.Plot) {
+	toX, toY := p.Transforms(&c)
+	name, text := labelStyle, tickStyle
+	name.YAlign, text.YAlign = draw.YCenter, draw.YCenter
+	for i, bar := range b.Bars.Bars {
+		y, end := toY(p.Y.Max-float64(i)-0.5), toX(bar.Value)
+		fill(c, vg.Rectangle{Min: vg.Point{X: c.Min.X, Y: y - barThickness/2}, Max: vg.Point{X: end, Y: y + barThickness/2}}, bar.Look.colour())
+		if bar.Low < bar.High {
+			low := toX(bar.Low)
+			end = toX(bar.High)
+			c.StrokeLines(thinLine, []vg.Point{{X: low, Y: y}, {X: end, Y: y}},
+				[]vg.Point{{X: low, Y: y - 4}, {X: low, Y: y + 4}}, []vg.Point{{X: end, Y: y - 4}, {X: end, Y: y + 4}})
+		}
+		label := fit(name, bar.Name, b.nameRoom)
+		c.FillText(name, vg.Point{X: c.Min.X - 8 - widthOf(name, label), Y: y}, label)
+		c.FillText(text, vg.Point{X: end + 6, Y: y}, bar.Text)
+	}
+	c.StrokeLine2(thinLine, c.Min.X, c.Min.Y, c.Min.X, c.Max.Y)
+}

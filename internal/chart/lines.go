@@ -1,0 +1,123 @@
+package chart
+
+import (
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Point is a value, with an interval if Low < High. A NaN leaves a gap.
+type Point struct{ X, Y, Low, High float64 }
+
+// A Series is one line.
+type Series struct {
+	Name   string
+	Look   Look
+	Points []Point
+}
+
+// Lines is several series on one plot.
+type Lines struct {
+	X, Y   Axis
+	Series []Series
+	// Markers shows each point, with its interval. Apart leaves out the lines between them.
+	Markers, Apart bool
+}
+
+const plotHeight = 330
+
+func (l Lines) height() vg.Length { return plotHeight + l.legend().height() }
+
+func (l Lines) draw(c draw.Canvas) {
+	var xs, ys extent
+	for _, s := range l.Series {
+		for _, p := range s.Points {
+			if !math.IsNaN(p.Y) {
+				xs.include(p.X)
+				ys.include(p.Y, max(p.Y, p.High))
+			}
+		}
+	}
+	p := newPlot()
+	p.Add(l)
+	l.X.apply(&p.X, l.X.ticks(xs, 8))
+	l.Y.apply(&p.Y, l.Y.ticks(ys, 6))
+	below := l.legend().height()
+	p.Draw(drawLabels(draw.Crop(c, 0, -12, below, 0), l.X, l.Y))
+	c.Max.Y = c.Min.Y + below
+	l.legend().draw(c)
+}
+
+// Plot implements plot.Plotter.
+func (l Lines) Plot(c draw.Canvas, p *plot.Plot) {
+	toX, toY := p.Transforms(&c)
+	for i, s := range l.Series {
+		// Without lines to tell them by, equal values would hide each other.
+		var nudge vg.Length
+		if l.Apart {
+			nudge = (vg.Length(i) - vg.Length(len(l.Series)-1)/2) * min(9, 60/vg.Length(len(l.Series)))
+		}
+		runs := [][]vg.Point{nil}
+		for _, point := range s.Points {
+			if math.IsNaN(point.Y) {
+				runs = append(runs, nil)
+				continue
+			}
+			at := vg.Point{X: toX(point.X) + nudge, Y: toY(max(point.Y, p.Y.Min))}
+			runs[len(runs)-1] = append(runs[len(runs)-1], at)
+			if l.Markers && point.Low < point.High {
+				c.StrokeLine2(draw.LineStyle{Color: s.Look.colour(), Width: 1}, at.X, toY(max(point.Low, p.Y.Min)), at.X, toY(point.High))
+			}
+			if l.Markers {
+				c.DrawGlyphNoClip(s.Look.glyph(), at)
+			}
+		}
+		for _, run := range runs {
+			if len(run) > 1 && !l.Apart {
+				c.StrokeLines(s.Look.line(), run)
+			}
+		}
+	}
+}
+
+// A legend flows its entries over as many rows as they need.
+type legend struct {
+	Lines
+	places []vg.Point // from the top left, downward
+}
+
+const (
+	legendRow    = 17
+	legendSample = 30
+	legendGap    = 20
+)
+
+func (l Lines) legend() legend {
+	g, at := legend{Lines: l}, vg.Point{Y: 12}
+	for _, s := range l.Series {
+		w := legendSample + 6 + widthOf(labelStyle, s.Name)
+		if at.X > 0 && at.X+w > inner {
+			at = vg.Point{Y: at.Y + legendRow}
+		}
+		g.places = append(g.places, at)
+		at.X += w + legendGap
+	}
+	return g
+}
+
+func (g legend) height() vg.Length { return g.places[len(g.places)-1].Y + legendRow }
+
+func (g legend) draw(c draw.Canvas) {
+	for i, s := range g.Series {
+		x, top := c.Min.X+g.places[i].X, c.Max.Y-g.places[i].Y
+		if !g.Apart {
+			c.StrokeLine2(s.Look.line(), x, top-7, x+legendSample, top-7)
+		}
+		if g.Markers {
+			c.DrawGlyphNoClip(s.Look.glyph(), vg.Point{X: x + legendSample/2, Y: top - 7})
+		}
+		c.FillText(labelStyle, vg.Point{X: x + legendSample + 6, Y: top}, fit(labelStyle, s.Name, inner-legendSample-6))
+	}
+}
