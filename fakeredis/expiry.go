@@ -17,9 +17,10 @@ func expiryOf(now, ttl time.Duration) time.Duration {
 
 // Redis's defaults for active expiry.
 const (
-	expiryPeriod    = 100 * time.Millisecond
-	expirySamples   = 20
-	tolerableExpiry = 2 // of those samples
+	expiryPeriod   = 100 * time.Millisecond
+	expirySamples  = 20
+	tolerableShare = 0.1 // of keys that are expired and still there
+	estimateWeight = 0.05
 )
 
 // StartActiveExpiry reclaims expired keys that nobody asks for, from now on.
@@ -36,9 +37,11 @@ func (s *Server) expireSome() {
 	s.StartActiveExpiry()
 }
 
+// expireSome samples until few keys are expired, both in the last sample and by
+// a running estimate. In Redis, the estimate starts extra cycles between ticks.
 func (ks *keyspace) expireSome(now time.Duration) {
-	for expired := expirySamples; expired > tolerableExpiry; {
-		expired = 0
+	for share := 1.0; max(share, ks.expiredShare) > tolerableShare; {
+		expired := 0
 		for n := min(expirySamples, len(ks.slots)); n > 0; n-- {
 			if at := ks.sample(); now >= ks.slots[at].expiresAt {
 				ks.remove(at)
@@ -46,5 +49,7 @@ func (ks *keyspace) expireSome(now time.Duration) {
 			}
 		}
 		ks.store.usage.Expired += int64(expired)
+		share = float64(expired) / expirySamples
+		ks.expiredShare += estimateWeight * (share - ks.expiredShare)
 	}
 }

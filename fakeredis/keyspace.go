@@ -91,6 +91,8 @@ type keyspace struct {
 	bytes    int64
 	maxKeys  int64
 	maxBytes int64
+	// expiredShare estimates the share of keys that are past their TTL.
+	expiredShare float64
 
 	exact          bool
 	oldest, newest int32

@@ -78,7 +78,21 @@ func openKeyLines(path string) (*keyLines, error) {
 	}
 	scanner := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	scanner.Buffer(make([]byte, 64<<10), maxLineBytes+len("\r\n"))
+	scanner.Split(scanLines)
 	return &keyLines{File: file, scanner: scanner}, nil
+}
+
+// scanLines is bufio.ScanLines, but a lone carriage return ends a line too, as in some spreadsheets' exports.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	for i, b := range data {
+		if b == '\n' {
+			break
+		}
+		if b == '\r' && i+1 < len(data) && data[i+1] != '\n' {
+			return i + 1, data[:i], nil
+		}
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // next returns the next key, or nil at the end. Blank lines are no requests.

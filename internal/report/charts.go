@@ -148,7 +148,7 @@ func (p point) latency() chart.Figure {
 			}
 		}
 		for j, nanos := range histogram.ValueAtPercentilesSlice(percentiles) {
-			series.Points[j].Y = float64(nanos) / nanosPerMilli
+			series.Points[j].Y = min(float64(nanos)/nanosPerMilli, p.rows[i].Metrics["latency_max_ms"].Max)
 		}
 		body.Series = append(body.Series, series)
 	}

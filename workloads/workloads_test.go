@@ -1,0 +1,189 @@
+package workloads
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"example.com/cachelab/sim"
+)
+
+func drain(t *testing.T, settings Settings, scene *Scene) (all []Request) {
+	t.Helper()
+	source, err := settings.Open(scene)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = source.Close() }()
+	for batch := make([]Request, 100); ; {
+		n, err := source.Fill(batch)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if all = append(all, batch[:n]...); n < len(batch) {
+			return all
+		}
+	}
+}
+
+// fits reports whether counts are plausible for those weights, by a chi-squared test.
+func fits(counts, weights []float64) bool {
+	expected := slices.Clone(weights)
+	floats.Scale(floats.Sum(counts)/floats.Sum(weights), expected)
+	return distuv.ChiSquared{K: float64(len(counts) - 1)}.Survival(stat.ChiSquare(counts, expected)) > 1e-4
+}
+
+func TestRanksFollowZipfAtAnySkew(t *testing.T) {
+	const ranks = 3000
+	for _, skew := range []float64{0, 0.5, 0.99, 1, 1.3} {
+		sampler, stream := newRankSampler(ranks, skew), sim.NewStream(1, "test")
+		counts, weights := make([]float64, ranks), make([]float64, ranks)
+		for range 2_000_000 {
+			counts[sampler.draw(stream)-1]++
+		}
+		for i := range weights {
+			weights[i] = math.Pow(float64(i+1), -skew)
+		}
+		if !fits(counts, weights) {
+			t.Errorf("skew %v doesn't fit", skew)
+		}
+	}
+}
+
+// In one band at a steep skew, the rejection step alone makes the slope.
+func TestRanksSlopeWithinABand(t *testing.T) {
+	const first, width, skew = 1280, 10, 100
+	sampler := newRankSampler(first+width, skew)
+	sampler.bands, sampler.table = []band{{first: first, width: width}}, newAliasTable([]float64{1})
+	stream, counts, weights := sim.NewStream(1, "test"), make([]float64, width), make([]float64, width)
+	for range 200_000 {
+		counts[sampler.draw(stream)-first]++
+	}
+	for i := range weights {
+		weights[i] = math.Pow(float64(first+i)/first, -skew)
+	}
+	if !fits(counts, weights) {
+		t.Errorf("counts: %v", counts)
+	}
+}
+
+func TestAnOrderIsAPermutation(t *testing.T) {
+	for rows := int64(1); rows < 300; rows++ {
+		order, seen := (&Scene{Seed: rows, Rows: rows}).order(byReads), map[int64]bool{}
+		for rank := int64(1); rank <= rows; rank++ {
+			if id := order.id(rank); id >= 1 && id <= rows {
+				seen[id] = true
+			}
+		}
+		if int64(len(seen)) != rows {
+			t.Fatalf("%d rows map onto %d", rows, len(seen))
+		}
+	}
+}
+
+func TestRequestsMatchTheRatesThatAWarmStartAssumes(t *testing.T) {
+	common := Common{Name: "w", Rate: 20_000, From: time.Second, Until: 11 * time.Second}
+	for name, settings := range map[string]Settings{
+		"same":        &Zipf{common, 0.99, 0.2, "same"},
+		"independent": &Zipf{common, 0.99, 0.2, "independent"},
+		"uniform":     &Zipf{common, 0.99, 0.2, "uniform"},
+		"hot-key":     &HotKey{Common: common, Keys: 100, Writes: 0.2},
+	} {
+		scene := &Scene{Seed: 1, Rows: 100, Duration: time.Minute}
+		rates, counts, weights := make([]float32, 200), make([]float64, 200), make([]float64, 200)
+		settings.(Steady).AddRates(scene, rates[:100], rates[100:])
+		requests, gaps := drain(t, settings, scene), []float64{}
+		for i, r := range requests {
+			counts[int(r.ID-1)+100*r.side()]++
+			if i > 0 {
+				gaps = append(gaps, float64(r.At-requests[i-1].At))
+			}
+		}
+		for i, rate := range rates {
+			weights[i] = float64(rate)
+		}
+		if !fits(counts, weights) || math.Abs(floats.Sum(weights)-20_000) > 1 {
+			t.Errorf("%s: the requests don't fit the rates", name)
+		}
+		mean, deviation := stat.MeanStdDev(gaps, nil)
+		if math.Abs(mean/50e3-1) > 0.01 || math.Abs(deviation/mean-1) > 0.02 || requests[0].At < common.From || requests[len(requests)-1].At >= common.Until {
+			t.Errorf("%s: gaps of %v ± %v ns are not Poisson within the span", name, mean, deviation)
+		}
+	}
+}
+
+func TestAHotKeyStartsAtZipfsTopRowAndMoves(t *testing.T) {
+	scene := &Scene{Seed: 3, Rows: 100_000, Duration: 4 * time.Second}
+	top := drain(t, &Zipf{Common: Common{Name: "z", Rate: 10}, Skew: 50}, scene)[0].ID
+	var ids []int64
+	for _, r := range drain(t, &HotKey{Common: Common{Name: "h", Rate: 1000}, Keys: 1, MoveEvery: time.Second}, scene) {
+		ids = append(ids, r.ID)
+	}
+	if ids = slices.Compact(ids); len(ids) != 4 || ids[0] != top {
+		t.Errorf("hot rows %v, and the top row is %d", ids, top)
+	}
+}
+
+func TestAttacksAskOnlyForMissingRows(t *testing.T) {
+	for _, ids := range []string{"unique", "repeated", "invalid"} {
+		requests := drain(t, &Attack{Common{Rate: 1000}, ids, 7}, &Scene{Rows: MaxRows, Duration: time.Second})
+		distinct := map[int64]bool{}
+		for _, r := range requests {
+			if distinct[r.ID] = true; r.Write || r.ID > 0 && (r.ID <= MaxRows || ids == "invalid") {
+				t.Fatalf("%s: %+v", ids, r)
+			}
+		}
+		if want := map[bool]int{true: 7, false: len(requests)}[ids == "repeated"]; len(distinct) != want {
+			t.Errorf("%s: %d distinct ids, want %d", ids, len(distinct), want)
+		}
+	}
+}
+
+func scan(t *testing.T, text string) (*Trace, *Keys, error) {
+	t.Helper()
+	trace, keys := &Trace{Common: Common{Rate: 4}, Path: filepath.Join(t.TempDir(), "trace")}, new(Keys)
+	err := os.WriteFile(trace.Path, []byte(text), 0o600)
+	if err == nil {
+		trace.Requests, err = keys.Scan(t.Context(), trace.Path)
+	}
+	return trace, keys, err
+}
+
+func TestATraceReplaysTheSameHoweverItWasSaved(t *testing.T) {
+	const clean = "a\n商品\na\nc\n"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	for _, text := range []string{clean, "\ufeff" + clean, utf16, "a\r\n商品\r\na\r\nc", "a\r商品\ra\rc\r", "\na \n\n\t商品\na\nc\n\n"} {
+		trace, keys, err := scan(t, text)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		var got []int64
+		for _, r := range drain(t, trace, &Scene{Duration: trace.Length(), TraceKeys: keys}) {
+			got = append(got, r.At.Milliseconds(), r.ID)
+		}
+		if !slices.Equal(got, []int64{0, 1, 250, 2, 500, 1, 750, 3}) || trace.Length() != time.Second {
+			t.Errorf("%q gave times and ids %v", text, got)
+		}
+	}
+}
+
+func TestBadTracesAreRefusedWithTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"\n\n":                             "holds no keys",
+		"a\n\x1f\x8b\x08\x00":              ":2: this is not a line of text",
+		"a\n" + strings.Repeat("k", 2<<20): ":2: a line in a trace may have at most 1 MB",
+	} {
+		if _, _, err := scan(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
