@@ -43,7 +43,7 @@ type Setup struct {
 	Instances int
 }
 
-// A Role, unless empty, is a job that only one mechanism of a strategy can have.
+// A Role is a job that only one mechanism of a strategy can have. Most have none.
 type Role string
 
 // The roles.

@@ -1,0 +1,43 @@
+GOLANGCI_LINT_VERSION := v2.12.2
+GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+
+.PHONY: build test race lint bench docs results pgo
+
+build:
+	go build -o bin/cachelab ./cmd/cachelab
+
+test:
+	go test ./...
+
+# The packages in which goroutines meet.
+race:
+	go test -race -short ./sim ./lab ./cli
+
+lint: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run
+	go vet ./...
+
+$(GOLANGCI_LINT):
+	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	mv bin/golangci-lint $@
+
+bench:
+	go test -run '^$$' -bench . -benchtime 9x ./internal/baseline
+	go test -run '^$$' -bench . -cpu 1 -benchtime 300ms ./sim
+	go test -run '^$$' -bench . -cpu 1 -benchtime 3x ./lab
+
+docs:
+	go test ./internal/catalog -update
+
+# The tour's summary and charts, which the README shows.
+results: build
+	rm -rf results/reference/tour
+	bin/cachelab run tour --out results/reference/tour
+	cd results/reference/tour && rm timeline.csv summary.csv *.hlog .cachelab-files.json
+
+# The profile that `go build` optimises the program by.
+pgo:
+	mkdir -p bin
+	go test -run '^$$' -bench Reference -cpu 1 -benchtime 5x -cpuprofile bin/reference.prof -o bin/lab.test ./lab
+	go test -run '^$$' -bench Strategy -cpu 1 -benchtime 1x -cpuprofile bin/strategies.prof -o bin/lab.test ./lab
+	go tool pprof -proto bin/reference.prof bin/strategies.prof > cmd/cachelab/default.pgo
