@@ -22,12 +22,12 @@ func build(b *testing.B, pkg string) string {
 }
 
 // measure runs a whole process on one core, and returns its time and peak memory.
-func measure(b *testing.B, program string, args ...string) (seconds, megabytes float64) {
+func measure(b *testing.B, worstExit int, program string, args ...string) (seconds, megabytes float64) {
 	b.Helper()
 	cmd := exec.CommandContext(b.Context(), program, args...)
 	cmd.Dir, cmd.Env = filepath.Dir(program), append(os.Environ(), "GOMAXPROCS=1")
 	began := time.Now()
-	if out, err := cmd.CombinedOutput(); err != nil {
+	if out, err := cmd.CombinedOutput(); uint(cmd.ProcessState.ExitCode()) > uint(worstExit) {
 		b.Fatalf("%v\n%s", err, out)
 	}
 	return time.Since(began).Seconds(), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
@@ -42,11 +42,12 @@ func BenchmarkAgainstCallbacks(b *testing.B) {
 	reference := []string{"run", "reference", "--no-report"}
 	var limits, times, ratios, memories []float64
 	for b.Loop() {
-		limit, _ := measure(b, callbacks)
-		seconds, memory := measure(b, cachelab, reference...)
+		limit, _ := measure(b, 0, callbacks)
+		seconds, memory := measure(b, 0, cachelab, reference...)
 		limits, times, ratios, memories = append(limits, limit), append(times, seconds), append(ratios, seconds/limit), append(memories, memory)
 	}
-	_, longMemory := measure(b, cachelab, append(reference, "--set", "duration=2500s")...)
+	// The expectations are for the file's own duration, so here they may fail.
+	_, longMemory := measure(b, 1, cachelab, append(reference, "--set", "duration=2500s")...)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(ratios), "x-callbacks")
 	b.ReportMetric(median(times)*1e9/requests, "ns/request")
