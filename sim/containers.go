@@ -57,6 +57,9 @@ func (q *Queue[T]) Push(x T) {
 // Front returns the oldest item. The queue must not be empty.
 func (q *Queue[T]) Front() T { return q.ring[q.head] }
 
+// At returns the i-th oldest item.
+func (q *Queue[T]) At(i int) T { return q.ring[(q.head+i)&(len(q.ring)-1)] }
+
 // Pop removes and returns the oldest item.
 func (q *Queue[T]) Pop() T {
 	x := q.Front()
@@ -85,4 +88,36 @@ func (s *Signal) Broadcast() {
 		t.Wake()
 	}
 	s.tickets = s.tickets[:0]
+}
+
+// A Semaphore hands out places, first come first served.
+type Semaphore struct {
+	Free    int
+	waiting Queue[Ticket]
+}
+
+// Acquire blocks p until it has a place.
+func (s *Semaphore) Acquire(p *Proc) error {
+	if s.Free > 0 {
+		s.Free--
+		return nil
+	}
+	s.dropDeparted()
+	s.waiting.Push(p.Ticket())
+	return p.Wait()
+}
+
+// Release gives a place to the next in line.
+func (s *Semaphore) Release() {
+	if s.dropDeparted(); s.waiting.Len() > 0 {
+		s.waiting.Pop().Wake()
+	} else {
+		s.Free++
+	}
+}
+
+func (s *Semaphore) dropDeparted() {
+	for s.waiting.Len() > 0 && !s.waiting.Front().Awaited() {
+		s.waiting.Pop()
+	}
 }

@@ -52,7 +52,8 @@ type Kernel struct {
 
 	procs                 []*Proc
 	firstReady, lastReady *Proc
-	main                  stack // of the caller of Run
+	frozen                map[Owner][]*Proc // with those that are ready meanwhile
+	main                  stack             // of the caller of Run
 	stacks                Pool[stack]
 	unwinding             *stack // the next that close ends
 
@@ -110,6 +111,9 @@ func (k *Kernel) nextReady() *Proc {
 	for !k.stopped {
 		if p := k.firstReady; p != nil {
 			k.firstReady, p.nextReady = p.nextReady, nil
+			if k.frozen != nil && k.holdIfFrozen(p) {
+				continue
+			}
 			if !p.inPrelude || p.runPrelude() {
 				return p
 			}

@@ -54,6 +54,10 @@ type Sampler struct {
 	table    *[cells + 1]time.Duration
 	quantile func(u float64) float64
 	values   []time.Duration // when there is no table
+
+	// Samples are drawn ahead in batches, which lets Draw be inlined.
+	ahead [32]time.Duration
+	left  uint
 }
 
 // Sampler returns a sampler that draws from the stream.
@@ -81,14 +85,30 @@ func (l Latency) Sampler(stream *Stream) Sampler {
 
 // Draw returns one sample.
 func (s *Sampler) Draw() time.Duration {
-	x := s.stream.Uint64()
-	if cell := x >> (64 - cellBits); cell-exactCells < cells-2*exactCells && s.table != nil {
-		within, _ := bits.Mul64(x<<cellBits, uint64(s.table[cell+1]-s.table[cell]+1))
-		return s.table[cell] + time.Duration(within)
+	if s.left == 0 {
+		s.refill()
 	}
-	if s.table == nil {
-		i, _ := bits.Mul64(x, uint64(len(s.values)))
-		return s.values[i]
+	s.left--
+	return s.ahead[s.left%uint(len(s.ahead))]
+}
+
+func (s *Sampler) refill() {
+	s.left = uint(len(s.ahead))
+	stream, table := s.stream, s.table
+	if table == nil {
+		for i := range s.ahead {
+			pick, _ := bits.Mul64(stream.Uint64(), uint64(len(s.values)))
+			s.ahead[i] = s.values[pick]
+		}
+		return
 	}
-	return bounded(s.quantile((float64(x>>12) + 0.5) / (1 << 52)))
+	for i := range s.ahead {
+		x := stream.Uint64()
+		if cell := x >> (64 - cellBits); cell-exactCells < cells-2*exactCells {
+			within, _ := bits.Mul64(x<<cellBits, uint64(table[cell+1]-table[cell]+1))
+			s.ahead[i] = table[cell] + time.Duration(within)
+		} else {
+			s.ahead[i] = bounded(s.quantile((float64(x>>12) + 0.5) / (1 << 52)))
+		}
+	}
 }

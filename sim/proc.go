@@ -25,6 +25,7 @@ type Proc struct {
 	kernel    *Kernel
 	turn      uint64 // counts waits, so that a late wake-up misses
 	err       error
+	woken     error // why the latest wait ended
 	stack     *stack
 	nextReady *Proc
 	body      func()
@@ -60,6 +61,34 @@ func (k *Kernel) Kill(owner Owner) {
 	}
 }
 
+// Freeze keeps the owner's processes from running, whatever wakes them, until Thaw.
+func (k *Kernel) Freeze(owner Owner) {
+	if k.frozen == nil {
+		k.frozen = map[Owner][]*Proc{}
+	}
+	if _, frozen := k.frozen[owner]; !frozen {
+		k.frozen[owner] = nil
+	}
+}
+
+// Thaw lets the owner's processes run, in the order in which they woke.
+func (k *Kernel) Thaw(owner Owner) {
+	for _, p := range k.frozen[owner] {
+		k.makeReady(p)
+	}
+	if delete(k.frozen, owner); len(k.frozen) == 0 {
+		k.frozen = nil
+	}
+}
+
+func (k *Kernel) holdIfFrozen(p *Proc) bool {
+	held, frozen := k.frozen[p.Owner]
+	if frozen {
+		k.frozen[p.Owner] = append(held, p)
+	}
+	return frozen
+}
+
 // ID numbers a kernel's processes from zero.
 func (p *Proc) ID() int { return p.id }
 
@@ -75,6 +104,13 @@ func (p *Proc) Start() {
 func (p *Proc) StartWaiting() {
 	p.begin()
 	p.waiting, p.inPrelude = true, true
+}
+
+// Cancel ends a process that is still in the wait of StartWaiting.
+func (p *Proc) Cancel() {
+	p.turn++
+	p.waiting, p.inPrelude = false, false
+	p.end()
 }
 
 func (p *Proc) begin() {
@@ -112,8 +148,11 @@ func (p *Proc) Wait() error {
 	}
 	p.waiting = true
 	p.kernel.suspend(p.stack)
-	return p.err
+	return p.woken
 }
+
+// Woken returns what the wait that began with StartWaiting would have returned.
+func (p *Proc) Woken() error { return p.woken }
 
 // Sleep waits for d.
 func (p *Proc) Sleep(d time.Duration) error {
@@ -128,8 +167,10 @@ func (p *Proc) Sleep(d time.Duration) error {
 
 func (p *Proc) interrupt(err error) {
 	p.kernel.deadlines.remove(p)
-	p.err = err
-	p.Ticket().Wake()
+	if p.err = err; p.waiting {
+		p.Ticket().Wake()
+		p.woken = err
+	}
 }
 
 // A Ticket is the right to end one Wait.
@@ -148,7 +189,7 @@ func (t Ticket) Awaited() bool { return t.proc.turn == t.turn && t.proc.waiting 
 func (t Ticket) Wake() {
 	if t.Awaited() {
 		t.proc.turn++
-		t.proc.waiting = false
+		t.proc.waiting, t.proc.woken = false, nil
 		t.proc.kernel.makeReady(t.proc)
 	}
 }

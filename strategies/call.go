@@ -6,26 +6,53 @@ type Call struct {
 	Process
 	Cache Cache
 	DB    Database
+	Queue Queue
 	State
+	// Parts holds each part's version, if the answer was pieced together.
+	Parts []uint64
+
+	outgoing [1]Message // so that sending one allocates nothing
+}
+
+// A Subject is what a Call is about.
+type Subject struct {
+	Key    Key
+	Change Change
+	// Answer is what a read returns, or what a write committed.
+	Answer Entry
+	Source uint32 // the client that asked
+	Core   bool   // it must not be given a default answer
+	// Cold steers reads past what is meant for hot keys. Writes ignore it, since
+	// instances disagree on what is hot.
+	Cold bool
 }
 
 // State is the part of a Call that starts afresh each time.
 type State struct {
-	Key Key
+	Subject
 	// Seen is what the latest look-up found.
 	Seen Entry
-	// Answer is what a read returns, or what a write committed.
-	Answer Entry
 	// Put is the fill being prepared; nothing is stored unless Put.Entry.Has.
 	Put Put
 	// NoFill makes a miss load without storing.
 	NoFill bool
 	Facts  Facts
+	// Rebuilds counts loads that were stored, and FailedDeletes attempts to invalidate that failed.
+	Rebuilds, FailedDeletes int32
 }
+
+// Message returns the news of the call's write.
+func (c *Call) Message() Message { return Message{Key: c.Key, Change: c.Change, Entry: c.Answer} }
+
+// Take makes a message the call's subject.
+func (c *Call) Take(m Message) { c.Subject = Subject{Key: m.Key, Change: m.Change, Answer: m.Entry} }
+
+// NotFound answers that the row doesn't exist, without having asked the database.
+func (c *Call) NotFound() { c.Answer = Entry{Has: true, Null: true} }
 
 // Facts tell the metrics what happened to a Call. Staleness is not among them:
 // the judge finds that out for itself.
-type Facts uint8
+type Facts uint16
 
 // The facts that mechanisms report.
 const (
@@ -33,8 +60,11 @@ const (
 	Filtered                       // a filter said the row doesn't exist
 	PassedFilter                   // a filter said it may
 	Waited                         // for another's lock or lease
-	Rebuilt                        // a load was stored
-	FailedDelete
+	LocalHit                       // the hit was in the instance's own memory
+	CacheFailed                    // Redis failed the first look-up
+	Removed                        // an invalidation found something to remove
+	Spared                         // answered with an old local value in place of an error
+	Degraded                       // given a default answer
 )
 
 // Has reports whether the fact is among f.

@@ -1,16 +1,11 @@
 package strategies
 
-import (
-	"fmt"
-	"time"
-
-	"golang.org/x/time/rate"
-)
+import "fmt"
 
 var dbLimit = Mechanism{
 	Name:    "db-limit",
 	Summary: "Loads beyond a rate or a concurrency are rejected",
-	Help: "The database gets only what it can finish in time, so the loads that pass refill the cache and an overload " +
+	Help: "Under a rate, the database gets only what it can finish in time, so the loads that pass refill the cache and an overload " +
 		"ends. The rest fail, and count as errors. Each instance has an even share of the cap. Writes are not limited.",
 	Layer: LayerLoad,
 	New:   func(Setup) Settings { return &dbLimitSettings{} },
@@ -19,7 +14,7 @@ var dbLimit = Mechanism{
 type dbLimitSettings struct {
 	Rate        float64 `key:"rate" zero:"auto" above:"0" max:"1e9" help:"loads a second, over all instances; auto is 1,000, or no cap if concurrency is set"`
 	Burst       int     `key:"burst" zero:"auto" min:"1" max:"1e9" help:"loads that may pass at once; auto is a tenth of a second's worth; at least 1 an instance"`
-	Concurrency int     `key:"concurrency" zero:"unlimited" min:"1" max:"1e9" help:"loads in flight, over all instances"`
+	Concurrency int     `key:"concurrency" zero:"unlimited" min:"1" max:"1e9" help:"loads that callers are waiting for, over all instances; one that times out frees its place, though its query goes on"`
 }
 
 const defaultLoadRate = 1000
@@ -51,14 +46,9 @@ func (d *dbLimitSettings) Install(s *Stack) {
 }
 
 func (d *dbLimitSettings) capRate(s *Stack) {
-	burst := d.Burst
-	if burst == 0 {
-		burst = int(d.rate() / 10)
-	}
-	bucket := NewMemory(s, rate.NewLimiter(rate.Limit(d.rate()/float64(s.Instances)), max(1, shareOf(burst, s))))
-	load := s.Load
+	limit, tokens, load := shareRate(s, d.rate(), d.Burst), NewMemory(s, bucket(0)), s.Load
 	s.Load = func(c *Call) error {
-		if !(*bucket.Use(c)).AllowN(time.Unix(0, int64(c.Now())), 1) {
+		if !limit.take(tokens.Use(c), c.Now()) {
 			return ErrRejected
 		}
 		return load(c)
@@ -77,6 +67,3 @@ func (d *dbLimitSettings) capConcurrency(s *Stack) {
 		return err
 	}
 }
-
-// shareOf splits a total so that the instances' shares add up to it.
-func shareOf(total int, s *Stack) int { return (total + s.Instance) / s.Instances }

@@ -10,37 +10,39 @@ var delayedDoubleDelete = Mechanism{
 		"refilled with the old row, so stale reads are younger than under write-then-delete but can be more.",
 	Role:  RoleWritePolicy,
 	Layer: LayerWrite,
-	Gives: NeedsCache,
+	Gives: NeedsCache | NeedsDeletes,
 	New: func(Setup) Settings {
-		return &doubleDeleteSettings{Delay: 500 * time.Millisecond, First: "before", Via: "timer"}
+		return &doubleDeleteSettings{Delay: 500 * time.Millisecond, First: "before", Via: "queue"}
 	},
 }
 
 type doubleDeleteSettings struct {
 	Delay time.Duration `key:"delay" help:"from the commit to the second delete"`
 	First string        `key:"first" oneof:"before after" help:"whether the first delete comes before or after the commit"`
-	Via   string        `key:"via" oneof:"timer" help:"what carries the second delete"`
+	Via   string        `key:"via" oneof:"queue timer sleep" help:"what carries the second delete: a delayed message, a timer that a crash loses, or the request itself, asleep"`
 }
 
 func (d *doubleDeleteSettings) Install(s *Stack) {
-	deleteFirst := d.First == "before"
-	secondDelete := func(c *Call) error {
-		s.Delete(c)
-		return nil
+	var second Step
+	switch deleteAgain := s.Delete; d.Via {
+	case "queue":
+		consume(s, "delete")
+		second = send(d.Delay)
+	case "timer":
+		second = func(c *Call) error { return c.After(d.Delay, deleteAgain) }
+	default:
+		second = func(c *Call) error {
+			_ = c.Sleep(d.Delay) // after a timeout, the delete fails too
+			return deleteAgain(c)
+		}
 	}
+	if d.First == "after" {
+		s.Write = s.CommitThen(s.Delete, second)
+		return
+	}
+	rest := s.CommitThen(second)
 	s.Write = func(c *Call) error {
-		if deleteFirst {
-			s.Delete(c)
-		}
-		if err := s.Commit(c); err != nil {
-			return err
-		}
-		if c.After(d.Delay, secondDelete) != nil {
-			c.Facts |= FailedDelete
-		}
-		if !deleteFirst {
-			s.Delete(c)
-		}
-		return nil
+		_ = s.Delete(c) // counted, and the write goes ahead
+		return rest(c)
 	}
 }

@@ -39,12 +39,15 @@ func (l *leaseSettings) Install(s *Stack) {
 		case claim == Changed:
 			c.Answer = entry
 			return true, nil
+		case claim == Held:
+			return true, loadWithoutFilling(c, miss)
 		case claim == Taken:
 			c.Seen = entry
 			return false, nil
 		}
 		c.Put.IfToken = token
-		if err = miss(c); !c.Facts.Has(Rebuilt) {
+		rebuilds := c.Rebuilds
+		if err = miss(c); c.Rebuilds == rebuilds {
 			c.Cache.Release(c.Key, token)
 		}
 		return true, err
@@ -52,7 +55,7 @@ func (l *leaseSettings) Install(s *Stack) {
 	s.Miss = func(c *Call) error { return l.poll(c, try, miss) }
 
 	if l.ServeStale {
-		s.Invalidate = func(c *Call) error { return c.Cache.Mark(c.Key) }
+		s.Drop.Keep = true
 		s.Due = append(s.Due, func(c *Call) Due {
 			if c.Seen.Marked {
 				return RefreshNow

@@ -11,22 +11,23 @@ var lock = Mechanism{
 	Layer: LayerPermit,
 	Needs: NeedsCache,
 	New: func(Setup) Settings {
-		return &lockSettings{10 * time.Second, Waiting{Poll: 50 * time.Millisecond, Polls: 20, GiveUp: "load"}}
+		return &lockSettings{10 * time.Second, Waiting{Poll: 50 * time.Millisecond, Polls: 20, GiveUp: "load"}, true}
 	},
 }
 
 type lockSettings struct {
 	Timeout time.Duration `key:"timeout" min:"1ms" help:"the life of the lock"`
 	Waiting
+	Atomic bool `key:"atomic" help:"false sends SETNX and EXPIRE apart, so a crash between them leaves the lock for ever"`
 }
 
 func (l *lockSettings) Install(s *Stack) {
-	miss := s.Miss
+	miss, guard := s.Miss, mutex{SpaceLock, l.Timeout, !l.Atomic}
 	try := func(c *Call, again bool) (bool, error) {
 		if again && s.LookAgain(c) {
 			return true, nil
 		}
-		locked, err := s.underLock(c, c.Key.In(SpaceLock), l.Timeout, miss)
+		locked, err := guard.run(s, c, miss)
 		if !locked && err != nil {
 			return true, loadWithoutFilling(c, miss)
 		}

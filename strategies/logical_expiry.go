@@ -11,13 +11,16 @@ var logicalExpiry = Mechanism{
 	Role:  RoleRefresh,
 	Layer: LayerRefresh,
 	Needs: NeedsCache | NeedsTTL,
-	New:   func(Setup) Settings { return &logicalExpirySettings{Lock: true, LockTimeout: 10 * time.Second} },
+	New: func(Setup) Settings {
+		return &logicalExpirySettings{Lock: true, LockTimeout: 10 * time.Second, OnMiss: "load"}
+	},
 }
 
 type logicalExpirySettings struct {
 	Keep        time.Duration `key:"keep" zero:"forever" min:"1ms" help:"how long Redis keeps the entry after its TTL"`
 	Lock        bool          `key:"lock" help:"one refresh at a time; without it every expired read starts one"`
 	LockTimeout time.Duration `key:"lock_timeout" min:"1ms" help:"the life of that lock"`
+	OnMiss      string        `key:"on_miss" oneof:"load not-found" help:"on a true miss, load as usual, or assume that everything was preloaded and answer \"not found\""`
 }
 
 func (l *logicalExpirySettings) Install(s *Stack) {
@@ -36,10 +39,20 @@ func (l *logicalExpirySettings) Install(s *Stack) {
 		}
 		return Fresh
 	})
+	if l.OnMiss == "not-found" {
+		reload := s.Reload
+		s.Reload = func(c *Call) error {
+			if c.Seen.Has {
+				return reload(c)
+			}
+			c.NotFound()
+			return nil
+		}
+	}
 	if l.Lock {
-		refresh := s.Refresh
+		refresh, guard := s.Refresh, mutex{space: SpaceRefreshLock, timeout: l.LockTimeout}
 		s.Refresh = func(c *Call) error {
-			_, err := s.underLock(c, c.Key.In(SpaceRefreshLock), l.LockTimeout, refresh)
+			_, err := guard.run(s, c, refresh)
 			return err
 		}
 	}

@@ -21,8 +21,26 @@ type Mechanism struct {
 	Needs         Needs
 	// Gives is what a write policy offers to the needs of others.
 	Gives Needs
+	// Conflicts gives the reason why it can't go with each of some others, by name.
+	Conflicts map[string]string
 	// New returns the default settings.
 	New func(Setup) Settings
+
+	// Design, in place of all but the name and the texts, makes this a whole design.
+	Design *Design
+}
+
+// A Design is a set of mechanisms that goes by one name.
+type Design struct {
+	TTL  time.Duration
+	Uses []Preset
+}
+
+// A Preset is a mechanism in a design, with the parameters that differ from its
+// defaults, written as on the command line.
+type Preset struct {
+	Name string
+	Set  map[string]string
 }
 
 // Settings is a pointer to a struct of a mechanism's parameters. Fields with a
@@ -38,9 +56,19 @@ type Checker interface{ Check(Setup) error }
 
 // Setup is what a mechanism may know of the experiment.
 type Setup struct {
-	TTL       time.Duration // zero means never
-	Rows      int64
-	Instances int
+	TTL        time.Duration // zero means never
+	Rows       int64         // with those that the workloads will insert
+	Instances  int
+	ShardBytes int64 // a shard's share of the memory limit; zero means none
+	// Parts names a row's parts, if it has any, and PartShares gives each one's share of its size.
+	Parts      []string
+	PartShares []float64
+	// GroupSize, unless zero, is the rows on a list page.
+	GroupSize int64
+	// ForgetsPages makes writes leave list pages alone.
+	ForgetsPages bool
+	// FromPrimary keeps loads away from the replica.
+	FromPrimary bool
 }
 
 // A Role is a job that only one mechanism of a strategy can have. Most have none.
@@ -61,6 +89,8 @@ type Needs uint8
 const (
 	NeedsCache Needs = 1 << iota
 	NeedsTTL
+	NeedsDeletes
+	NeedsParts
 )
 
 // A Layer fixes a mechanism's place, whatever order the user lists them in.
@@ -72,18 +102,34 @@ const (
 	LayerWrite    Layer = 10 * iota
 	LayerLoad           // around the query
 	LayerTTL            // how long a row is kept
+	LayerJitter         // and how that varies
 	LayerNull           // how long its absence is
 	LayerRefresh        // what happens as that time runs out
 	LayerPermit         // who may load
 	LayerCoalesce       // who shares a load
 	LayerCopy           // which key a read uses
 	LayerFilter         // whether it asks at all
+	LayerLocal          // the instance's own cache
+	LayerSplit          // which parts it asks for
+	LayerKeyLimit       // how often one key may be asked for
+	LayerDetect         // which keys are hot
+	LayerDoor           // who gets in
+	LayerRescue         // what is done about failure
 )
 
 // A Use is a mechanism with its settings.
 type Use struct {
 	Mechanism
 	Settings Settings
+	// Within names the design that brought it in, if one did.
+	Within string
+}
+
+func (u Use) String() string {
+	if u.Within != "" {
+		return fmt.Sprintf("`%s` (part of `%s`)", u.Name, u.Within)
+	}
+	return "`" + u.Name + "`"
 }
 
 // A Strategy is a valid combination of mechanisms.
@@ -98,27 +144,19 @@ func Combine(setup Setup, uses ...Use) (*Strategy, error) {
 	uses = slices.Clone(uses)
 	isPolicy := func(u Use) bool { return u.Role == RoleWritePolicy }
 	if !slices.ContainsFunc(uses, isPolicy) {
-		uses = append(uses, Use{writeThenDelete, writeThenDelete.New(setup)})
+		uses = append(uses, Use{Mechanism: writeThenDelete, Settings: writeThenDelete.New(setup)})
 	}
 	policy := uses[slices.IndexFunc(uses, isPolicy)]
 
 	var problems []error
-	refuse := func(err error) { problems = append(problems, err) }
 	for i, u := range uses {
-		rival := slices.IndexFunc(uses[:i], func(v Use) bool { return v.Name == u.Name || v.Role != "" && v.Role == u.Role })
-		switch {
-		case rival >= 0 && uses[rival].Name == u.Name:
-			refuse(fmt.Errorf("`%s` is listed twice", u.Name))
-		case rival >= 0:
-			refuse(fmt.Errorf("`%s` and `%s` are each a %s; keep one", uses[rival].Name, u.Name, u.Role))
-		case u.Needs&^policy.Gives&NeedsCache != 0:
-			refuse(fmt.Errorf("`%s` has nothing to act on: `%s` caches nothing", u.Name, policy.Name))
-		case u.Needs&NeedsTTL != 0 && setup.TTL == 0:
-			refuse(fmt.Errorf("`%s` has nothing to act on: `ttl` is \"never\"", u.Name))
-		}
-		if checker, ok := u.Settings.(Checker); ok {
+		if err := u.conflict(uses[:i]); err != nil {
+			problems = append(problems, err)
+		} else if lack := u.lack(setup, policy); lack != "" {
+			problems = append(problems, fmt.Errorf("%s has nothing to act on: %s", u, lack))
+		} else if checker, ok := u.Settings.(Checker); ok {
 			if err := checker.Check(setup); err != nil {
-				refuse(fmt.Errorf("`%s`: %w", u.Name, err))
+				problems = append(problems, fmt.Errorf("%s: %w", u, err))
 			}
 		}
 	}
@@ -127,6 +165,46 @@ func Combine(setup Setup, uses ...Use) (*Strategy, error) {
 	}
 	slices.SortFunc(uses, func(a, b Use) int { return cmp.Or(cmp.Compare(a.Layer, b.Layer), cmp.Compare(a.Name, b.Name)) })
 	return &Strategy{setup, uses}, nil
+}
+
+func (u Use) conflict(others []Use) error {
+	for _, v := range others {
+		switch reason := cmp.Or(u.Conflicts[v.Name], v.Conflicts[u.Name]); {
+		case v.Name == u.Name:
+			return fmt.Errorf("%s is listed twice", u)
+		case v.Role != "" && v.Role == u.Role:
+			return fmt.Errorf("%s and %s are each a %s; keep one", v, u, u.Role)
+		case reason != "":
+			return fmt.Errorf("%s and %s can't go together: %s", v, u, reason)
+		}
+	}
+	return nil
+}
+
+// lack returns what the mechanism needs and doesn't have, if anything.
+func (u Use) lack(setup Setup, policy Use) string {
+	switch unmet := u.Needs &^ policy.Gives; {
+	case unmet&NeedsCache != 0:
+		return fmt.Sprintf("%s caches nothing", policy)
+	case unmet&NeedsDeletes != 0:
+		return fmt.Sprintf("%s deletes nothing", policy)
+	case unmet&NeedsTTL != 0 && setup.TTL == 0:
+		return "`ttl` is \"never\""
+	case unmet&NeedsParts != 0 && len(setup.Parts) == 0:
+		return "rows have no `[[data.part]]`"
+	}
+	return ""
+}
+
+// KeysPerRow returns the most Redis keys that one row may be cached under.
+func (s *Strategy) KeysPerRow() int {
+	keys := max(1, len(s.setup.Parts))
+	for _, u := range s.uses {
+		if multiplier, ok := u.Settings.(interface{ KeysPerRow() int }); ok {
+			keys *= multiplier.KeysPerRow()
+		}
+	}
+	return keys
 }
 
 // Stack builds the strategy for one instance.

@@ -14,18 +14,52 @@ func Builtin() Registry {
 	return Registry{
 		noCache,
 		ttlOnly,
+		setThenWrite,
+		writeThenSet,
+		writeBehind,
+		deleteThenWrite,
 		writeThenDelete,
+		deleteBeforeCommit,
 		delayedDoubleDelete,
+		mqDelete,
+		mqUpdate,
+		outbox,
+		cdc,
+
+		deleteRetry,
+		versionGuard,
+		tombstone,
 		lease,
+
 		singleflight,
 		lock,
 		logicalExpiry,
 		xfetch,
+
+		validate,
 		nullCache,
 		bloomFilter,
+		cuckooFilter,
+
 		ttlJitter,
+		warmUp,
+		breaker,
 		dbLimit,
+		rateLimit,
+		degrade,
+
+		localCache,
 		replicas,
+		split,
+		hotKeyDetect,
+		keyLimit,
+
+		productPage,
+		settlement,
+		flashSale,
+		fullStack,
+		multiLevel,
+		springCache,
 	}
 }
 
@@ -40,7 +74,7 @@ func (r Registry) With(extra ...Mechanism) (Registry, error) {
 			return nil, fmt.Errorf("mechanism name %q must be lower-case letters, digits and hyphens", m.Name)
 		case taken || slices.Contains([]string{"name", "use", "ttl"}, m.Name):
 			return nil, fmt.Errorf("mechanism name %q is taken", m.Name)
-		case m.New == nil:
+		case m.New == nil && m.Design == nil:
 			return nil, fmt.Errorf("mechanism %q has no New", m.Name)
 		}
 		r = append(slices.Clip(r), m)

@@ -1,5 +1,7 @@
 package strategies
 
+import "cmp"
+
 var replicas = Mechanism{
 	Name:    "replicas",
 	Summary: "A row is cached under several keys, on different shards",
@@ -14,22 +16,25 @@ type replicaSettings struct {
 	Copies int `key:"copies" min:"1" max:"256" help:"keys for each row"`
 }
 
+func (r *replicaSettings) KeysPerRow() int { return r.Copies }
+
 func (r *replicaSettings) Install(s *Stack) {
 	s.Copies = r.Copies
 	// The whole read runs on one copy: a lease on one says nothing of the others.
 	s.Enter = append(s.Enter, func(c *Call) bool {
-		c.Key.Copy = uint8(c.Choose(r.Copies))
+		if !c.Cold {
+			c.Key.Copy = uint8(c.Choose(r.Copies))
+		}
 		return false
 	})
-	invalidate := s.Invalidate
-	s.Invalidate = func(c *Call) (failure error) {
-		for i := range r.Copies {
-			c.Key.Copy = uint8(i)
-			if err := invalidate(c); err != nil {
-				failure = err
+	s.WrapChanges(func(next Step) Step {
+		return func(c *Call) (failure error) {
+			for i := range r.Copies {
+				c.Key.Copy = uint8(i)
+				failure = cmp.Or(next(c), failure)
 			}
+			c.Key.Copy = 0
+			return failure
 		}
-		c.Key.Copy = 0
-		return failure
-	}
+	})
 }

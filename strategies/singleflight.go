@@ -45,7 +45,9 @@ func (g *flightGroup) share(c *Call) error {
 	if f != nil && g.Recheck {
 		// This flight may have read the row before a write that has since
 		// returned. The next one can't have.
-		_ = g.await(c, f)
+		if _ = g.await(c, f); c.Err() != nil {
+			return c.Err()
+		}
 		f = g.flights.Use(c).open[c.Key]
 	}
 	if f != nil {

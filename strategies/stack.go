@@ -1,48 +1,122 @@
 package strategies
 
 import (
+	"iter"
 	"reflect"
+	"slices"
 	"time"
 )
 
 // A Stack is a strategy as one app instance runs it. It starts as plain
 // cache-aside, and each mechanism wraps or replaces some of its steps:
 //
-//	Enter, then Read → Lookup, then Miss, or Refresh in the background
+//	Read  → Lookup, then Reload, or Refresh in the background; both lead to Miss
 //	Miss  → Load → Shape → Store
-//	Write → Commit and Invalidate, in the write policy's order
+//	Write → Commit, and Invalidate or Update, in the write policy's order
 type Stack struct {
 	Setup
 	Instance int // from zero
 
 	Read    Step // sets Answer
 	Lookup  Step // sets Seen
+	Reload  Step // answers a read that its look-up didn't
 	Refresh Step
 	Miss    Step // sets Answer; every load goes through it
 	Load    Step // sets Answer
 	Store   Step // sends Put
 
 	Write      Step
-	Commit     Step // sets Answer
-	Invalidate Step
+	Commit     Step // sets Answer and Change
+	Invalidate Step // of one key; policies call Delete
+	Update     Step // stores Answer under one key; policies call Overwrite
 
-	// Hooks must not wait, and cost less than steps. Enter sees each read first,
-	// the last installed first, and may answer it. Shape edits the Put of each
-	// fill. Due judges each entry that a read finds.
-	Enter []func(*Call) (answered bool)
-	Shape []func(*Call)
-	Due   []func(*Call) Due
-	// Start runs before time zero, when the cache and database answer at once.
+	Hooks
+	Drop   Drop  // how Invalidate removes an entry
+	Outbox Table // unless empty, gets a message with each commit
+
+	// Consumers handles each topic's messages. One that fails is delivered again.
+	Consumers map[string]Step
+	// Follows, unless empty, is the topic to which the change log sends every commit.
+	Follows string
+	// Tracks asks Redis to tell the instance when a key that it has read changes.
+	Tracks bool
+	// Start runs when the instance does. Before time zero, the cache and database answer at once.
 	Start []Step
+	Jobs  []Job
+
+	Traits
+	plainRead Step
+}
+
+// Hooks must not wait, and so cost less than steps. Where there are several of
+// one kind, Door and Enter run the last installed first, and the others in order.
+type Hooks struct {
+	// Door may refuse any request. Enter then sees each read, and may answer it.
+	Door  []func(*Call) error
+	Enter []func(*Call) (answered bool)
+	// Due judges each entry that a read finds, and Shape edits each Put.
+	Due   []func(*Call) Due
+	Shape []func(*Call)
+	// Listen hears each Notice.
+	Listen []func(*Call, Notice)
+	// Rescue, if set, may answer a read that has failed.
+	Rescue func(*Call) (answered bool)
+	// Spare, if set, returns any value for the key that the instance has, however old.
+	Spare func(*Call) Entry
+	// Gate, if set, stands before every command to Redis.
+	Gate Gate
+	// Holds yields the entries that the instance keeps, so that the judge remembers how old they are.
+	Holds []iter.Seq2[Key, Entry]
 	// Touched, if set, hears of each access to the instance's Memory.
 	Touched func(*Call)
+}
 
-	// What a warm start must know: the keys that a row is cached under (none
-	// without a cache), and whether an entry outlives a write to its row.
-	Copies        int
-	KeepsOutdated bool
+// A Gate may refuse commands, and hears how those it let through ended.
+type Gate interface {
+	Allow(*Call) error
+	Report(c *Call, took time.Duration, err error)
+}
 
-	plainRead Step
+// A Job is a step that runs on a schedule. A turn is skipped if the last is still running.
+type Job struct {
+	Step         Step
+	First, Every time.Duration // an Every of zero runs it once
+	// Everywhere runs it on each instance, and once more when one shuts down. Otherwise one instance runs it.
+	Everywhere bool
+}
+
+// Traits are what a warm start must know of a strategy.
+type Traits struct {
+	// Copies counts the keys that a hot row, or each part of one, is cached under; zero means no cache.
+	Copies int
+	Split  bool
+	// OnWrite is what the app's writes do to an entry. Others' do the same if the stack Follows the log.
+	OnWrite Effect
+	// HotAbove is the reads a second on one instance from which a key isn't Cold.
+	HotAbove float64
+	Local    *LocalTier
+}
+
+// An Effect is what a write does to a cached entry.
+type Effect uint8
+
+// The effects.
+const (
+	Removes Effect = iota
+	Keeps
+	Replaces
+)
+
+// A LocalTier describes an instance's own cache.
+type LocalTier struct {
+	Size int64
+	TTL  time.Duration
+	// Invalidated means that it hears of every instance's writes.
+	Invalidated bool
+	// Fresh yields the entries that it would serve at a time.
+	Fresh func(now time.Duration) iter.Seq2[Key, Entry]
+	// Preload stores the call's Answer, as if it had been there for some time.
+	Preload func(c *Call, age time.Duration)
 }
 
 // Due says what a read does about the entry it found.
@@ -56,134 +130,49 @@ const (
 )
 
 func newStack(setup Setup, instance int) *Stack {
-	s := &Stack{Setup: setup, Instance: instance, Copies: 1}
-	s.Read, s.Miss = s.read, s.miss
-	s.plainRead = s.Read
+	s := &Stack{Setup: setup, Instance: instance, Traits: Traits{Copies: 1}, Consumers: map[string]Step{}}
+	s.Read, s.Lookup, s.Reload, s.Miss, s.Load, s.Store = s.read, lookup, s.reload, s.miss, s.load, store
 	s.Refresh = func(c *Call) error { return s.Miss(c) }
-	s.Lookup, s.Load, s.Store, s.Commit, s.Invalidate = lookup, load, store, commit, invalidate
+	s.Commit, s.Invalidate, s.Update = s.commit, s.invalidate, s.update
+	s.plainRead = s.Read
 	return s
 }
 
-// Admit runs the Enter hooks, which come before Read. It reports whether one answered.
-func (s *Stack) Admit(c *Call) bool {
-	for i := len(s.Enter) - 1; i >= 0; i-- {
-		if s.Enter[i](c) {
-			return true
+// Admit runs the hooks that come before Read or Write. It reports whether they ended the request.
+func (s *Stack) Admit(c *Call) (ended bool, err error) {
+	for _, door := range slices.Backward(s.Door) {
+		if err := door(c); err != nil {
+			return true, err
 		}
 	}
-	return false
+	for i := len(s.Enter) - 1; i >= 0 && c.Change.Op == OpRead; i-- {
+		if s.Enter[i](c) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
-func (s *Stack) read(c *Call) error {
-	// An error from Redis sends the read on to the database, if there is time left.
-	if err := s.Lookup(c); err != nil && c.Err() != nil {
-		return err
-	}
-	if s.Serve(c) {
-		return nil
-	}
-	return s.Reload(c)
-}
-
-// OpensWithGet reports whether no mechanism has wrapped Read or Lookup. Read is
-// then a GET, Serve and perhaps Reload, and only the last needs a process.
+// OpensWithGet reports whether nothing stands between Read and its first GET.
+// Read is then that GET, Serve and perhaps Reload, and only the last needs a process.
 func (s *Stack) OpensWithGet() bool {
 	same := func(a, b Step) bool { return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer() }
-	return same(s.Read, s.plainRead) && same(s.Lookup, lookup)
+	return same(s.Read, s.plainRead) && same(s.Lookup, lookup) && s.Gate == nil
 }
 
-// Serve answers with what the look-up found, if that will do. It never waits.
-func (s *Stack) Serve(c *Call) bool {
-	if !c.Seen.Has {
-		return false
-	}
-	due := Fresh
-	for _, judge := range s.Due {
-		due = max(due, judge(c))
-	}
-	if due == RefreshNow {
-		return false
-	}
-	if due == RefreshBehind {
-		_ = c.Go(s.Refresh) // if the backlog is full, a later read will ask again
-	}
-	c.Answer = c.Seen
-	c.Facts |= Hit
-	return true
-}
-
-// Reload answers a read that Serve didn't.
-func (s *Stack) Reload(c *Call) error {
-	found := c.Seen
-	err := s.Miss(c)
-	if err == nil && found.Has && c.Answer == found {
-		c.Facts |= Hit // another was reloading, and the reader kept what it found
-	}
-	return err
-}
-
-func (s *Stack) miss(c *Call) error {
-	if err := c.Err(); err != nil {
-		return err
-	}
-	began := c.Now()
-	if err := s.Load(c); err != nil || c.NoFill {
-		return err
-	}
-	if s.Prepare(c, c.Now()-began); c.Put.Entry.Has {
-		_ = s.Store(c) // the reader has its answer either way
-	}
-	return nil
-}
-
-// Prepare fills in the Put that would store the call's Answer.
-func (s *Stack) Prepare(c *Call, loadTime time.Duration) {
-	c.Put.Entry, c.Put.TTL = c.Answer, s.TTL
-	c.Put.Entry.Has, c.Put.Entry.LoadTime = !c.Answer.Null, loadTime
-	for _, shape := range s.Shape {
-		shape(c)
-	}
-}
-
-// LookAgain answers the call if the cache has been filled since its last look.
-func (s *Stack) LookAgain(c *Call) bool {
-	before := c.Seen
-	if s.Lookup(c) != nil || !c.Seen.Replaces(before) {
-		return false
-	}
-	c.Answer = c.Seen
-	return true
-}
-
-func lookup(c *Call) (err error) {
-	c.Seen, err = c.Cache.Get(c.Key)
-	return err
-}
-
-func load(c *Call) (err error) {
-	c.Answer, err = c.DB.Read(c.Key.ID)
-	return err
-}
-
-func store(c *Call) error {
-	stored, err := c.Cache.Put(c.Key, c.Put)
-	if stored {
-		c.Facts |= Rebuilt
-	}
-	return err
-}
-
-func commit(c *Call) (err error) {
-	c.Answer, err = c.DB.Write(c.Key.ID)
-	return err
-}
-
-func invalidate(c *Call) error { return c.Cache.Drop(c.Key) }
-
-// Delete runs Invalidate for a write policy. A failure is counted and goes no
-// further, as when an app logs it: the write itself stands.
-func (s *Stack) Delete(c *Call) {
-	if s.Invalidate(c) != nil {
-		c.Facts |= FailedDelete
+// Keys yields every key that a hot row is cached under.
+func (s *Stack) Keys(id int64) iter.Seq[Key] {
+	return func(yield func(Key) bool) {
+		first, last := 0, 0
+		if s.Split {
+			first, last = 1, len(s.Parts)
+		}
+		for part := first; part <= last; part++ {
+			for i := range s.Copies {
+				if !yield(Key{ID: id, Copy: uint8(i), Part: uint8(part)}) {
+					return
+				}
+			}
+		}
 	}
 }

@@ -7,7 +7,7 @@ var ttlJitter = Mechanism{
 	Summary: "Each TTL gets a random extra",
 	Help: "Keys that were filled together expire over the spread, not at one instant. It doesn't help one hot key " +
 		"or a flush, and an outdated entry can now last TTL plus spread.",
-	Layer: LayerTTL,
+	Layer: LayerJitter,
 	Needs: NeedsCache | NeedsTTL,
 	New:   func(s Setup) Settings { return &jitterSettings{Spread: s.TTL / 4} },
 }

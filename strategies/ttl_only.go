@@ -13,6 +13,6 @@ var ttlOnly = Mechanism{
 type ttlOnlySettings struct{}
 
 func (*ttlOnlySettings) Install(s *Stack) {
-	s.KeepsOutdated = true
+	s.OnWrite = Keeps
 	s.Write = func(c *Call) error { return s.Commit(c) }
 }

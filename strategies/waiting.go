@@ -18,6 +18,9 @@ func (w *Waiting) poll(c *Call, try attempt, miss Step) error {
 		return err
 	}
 	for polls := 0; ; polls++ {
+		if c.Seen.Held {
+			return loadWithoutFilling(c, miss) // nobody can fill it, so there is nothing to wait for
+		}
 		if done, err := try(c, polls > 0); done {
 			return err
 		}
@@ -46,16 +49,30 @@ func loadWithoutFilling(c *Call, miss Step) error {
 	return miss(c)
 }
 
-// underLock runs step if it gets the lock, unless a second look answers first.
+// A mutex is a lock in Redis that goes with a cached key.
+type mutex struct {
+	space   Space
+	timeout time.Duration
+	// apart sends SETNX and EXPIRE as two commands.
+	apart bool
+}
+
+// run runs step if it gets the lock, unless a second look answers first.
 // The error is step's if it got the lock, and Redis's if it didn't.
-func (s *Stack) underLock(c *Call, key Key, timeout time.Duration, step Step) (locked bool, err error) {
+func (m mutex) run(s *Stack, c *Call, step Step) (locked bool, err error) {
 	if err := c.Err(); err != nil {
 		return false, err
 	}
-	token := c.NewToken()
-	locked, err = c.Cache.Lock(key, token, timeout)
+	key, token, ttl := c.Key.In(m.space), c.NewToken(), m.timeout
+	if m.apart {
+		ttl = 0
+	}
+	locked, err = c.Cache.Lock(key, token, ttl)
 	if locked || err != nil { // a SET whose reply never came may still have landed
 		defer c.Cache.Release(key, token)
+	}
+	if locked && m.apart {
+		_ = c.Cache.Expire(key, token, m.timeout) // if this is never sent, the lock is for ever
 	}
 	if !locked || s.LookAgain(c) {
 		return locked, err

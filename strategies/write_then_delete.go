@@ -7,18 +7,12 @@ var writeThenDelete = Mechanism{
 		"and then the reader stores what it loaded. That value stays until the next write or the TTL.",
 	Role:  RoleWritePolicy,
 	Layer: LayerWrite,
-	Gives: NeedsCache,
+	Gives: NeedsCache | NeedsDeletes,
 	New:   func(Setup) Settings { return &writeThenDeleteSettings{} },
 }
 
 type writeThenDeleteSettings struct{}
 
 func (*writeThenDeleteSettings) Install(s *Stack) {
-	s.Write = func(c *Call) error {
-		if err := s.Commit(c); err != nil {
-			return err
-		}
-		s.Delete(c)
-		return nil
-	}
+	s.Write = s.CommitThen(s.Delete)
 }

@@ -1,0 +1,100 @@
+package strategies
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// A cuckooTable is the filter of Fan, Andersen, Kaminsky and Mitzenmacher,
+// CoNEXT 2014. The Go libraries can't serve: they draw from global random
+// numbers, and one forgets a key when it is full.
+type cuckooTable struct {
+	buckets []cuckooBucket
+	mask    uint32 // of a fingerprint
+	kicks   uint64 // seeds the choice of whom to kick
+}
+
+type cuckooBucket struct {
+	prints [cuckooSlots]uint32 // zero is an empty slot
+	// spilled means that a fingerprint of this bucket's found no room, so that
+	// the bucket can no longer rule anything out.
+	spilled bool
+}
+
+const (
+	cuckooSlots    = 4
+	cuckooLoad     = 0.9
+	cuckooMaxKicks = 500
+)
+
+func cuckooSize(s FilterShape) (buckets uint64, fingerprintBits int) {
+	return uint64(float64(s.Capacity)/cuckooLoad/cuckooSlots) + 2, min(32, int(math.Ceil(math.Log2(2*cuckooSlots/s.ErrorRate))))
+}
+
+func newCuckooTable(s FilterShape) *cuckooTable {
+	buckets, fingerprintBits := cuckooSize(s)
+	return &cuckooTable{buckets: make([]cuckooBucket, buckets), mask: math.MaxUint32 >> (32 - fingerprintBits)}
+}
+
+func (t *cuckooTable) reduce(hash uint64) uint64 {
+	i, _ := bits.Mul64(hash, uint64(len(t.buckets)))
+	return i
+}
+
+func (t *cuckooTable) locate(id int64) (print uint32, first, second uint64) {
+	hash := mix(uint64(id))
+	print, first = 1+uint32(mix(hash)%uint64(t.mask)), t.reduce(hash)
+	return print, first, t.other(first, print)
+}
+
+// other maps each of a fingerprint's two buckets to the other, for a table of any size.
+func (t *cuckooTable) other(bucket uint64, print uint32) uint64 {
+	n := uint64(len(t.buckets))
+	return (t.reduce(mix(uint64(print))) + n - bucket) % n
+}
+
+// swap replaces one copy of a fingerprint in a bucket.
+func (t *cuckooTable) swap(bucket uint64, old, print uint32) bool {
+	prints := &t.buckets[bucket].prints
+	i := slices.Index(prints[:], old)
+	if i >= 0 {
+		prints[i] = print
+	}
+	return i >= 0
+}
+
+func (t *cuckooTable) Add(id int64) {
+	print, bucket, second := t.locate(id)
+	if t.swap(second, 0, print) {
+		return
+	}
+	for kicks := 0; !t.swap(bucket, 0, print); kicks++ {
+		if kicks == cuckooMaxKicks || t.buckets[bucket].spilled {
+			t.buckets[bucket].spilled = true // a look-up of the homeless fingerprint visits this bucket
+			return
+		}
+		t.kicks++
+		victim := &t.buckets[bucket].prints[mix(t.kicks)%cuckooSlots]
+		print, *victim = *victim, print
+		bucket = t.other(bucket, print)
+	}
+}
+
+func (t *cuckooTable) Remove(id int64) {
+	if print, first, second := t.locate(id); !t.swap(first, print, 0) {
+		t.swap(second, print, 0)
+	}
+}
+
+func (t *cuckooTable) Has(id int64) bool {
+	print, first, second := t.locate(id)
+	a, b := &t.buckets[first], &t.buckets[second]
+	return a.spilled || b.spilled || slices.Contains(a.prints[:], print) || slices.Contains(b.prints[:], print)
+}
+
+func (t *cuckooTable) Clone() Filter {
+	clone := *t
+	clone.buckets = slices.Clone(t.buckets)
+	return &clone
+}

@@ -1,0 +1,23 @@
+package strategies
+
+import "github.com/elastic/go-freelru"
+
+// An lru is a bounded map. Its entries are given no lifetime, so it never reads the wall clock.
+type lru[V any] struct{ *freelru.LRU[Key, V] }
+
+func newLRU[V any](size int) lru[V] {
+	cache, err := freelru.New[Key, V](uint32(size), func(k Key) uint32 {
+		return uint32(mix(uint64(k.ID)<<16^uint64(k.Space)<<8^uint64(k.Part)) >> 32)
+	})
+	if err != nil {
+		panic(err) // only for a size of zero, which the tags rule out
+	}
+	return lru[V]{cache}
+}
+
+// mix is the finaliser of SplitMix64.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
