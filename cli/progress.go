@@ -19,10 +19,10 @@ type progress struct {
 	showsAt time.Time
 }
 
-func newProgress(w io.Writer, name string) *progress {
+func newProgress(w io.Writer) *progress {
 	return &progress{showsAt: time.Now().Add(progressDelay), bar: progressbar.NewOptions(progressSteps,
 		progressbar.OptionSetWriter(w), progressbar.OptionSetVisibility(isTerminal(w)),
-		progressbar.OptionSetDescription(name), progressbar.OptionSetWidth(40),
+		progressbar.OptionSetWidth(25),
 	)}
 }
 

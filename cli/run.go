@@ -55,7 +55,7 @@ func (a *app) run(c *cobra.Command, e *lab.Experiment, f runFlags) error {
 	if err := e.CheckSave(dir, f.save); err != nil {
 		return blame(err)
 	}
-	bar := newProgress(a.stderr, e.Name())
+	bar := newProgress(a.stderr)
 	r, err := e.Run(c.Context(), lab.RunOptions{Jobs: f.jobs, Progress: bar.set})
 	bar.clear()
 	if err != nil {

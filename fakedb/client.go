@@ -1,67 +1,164 @@
 package fakedb
 
 import (
+	"time"
+
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
 
-// A Client is one process's connection.
+// An Observer hears of what a client does.
+type Observer interface {
+	// QuerySent counts a query, unless it is the commit of a transaction that was counted as it began.
+	QuerySent(write, counts bool, draft uint64) Receiver
+	// Pooled gives the time spent waiting for a connection.
+	Pooled(waited time.Duration)
+}
+
+// A Client is one process's way to the database. It is the strategies.Database
+// port but for Draft and Abandon, which never reach a server.
 type Client struct {
 	Observer Observer
 	// Instant makes reads take no time, for setting up a run.
 	Instant bool
-	// Committed is the latest write that committed while the client waited,
-	// whether or not the reply reached it.
-	Committed Commit
+	// Pool, if set, holds the instance's connections. A query keeps one until
+	// it ends, even if its caller has gone.
+	Pool *sim.Semaphore
 
-	server *Server
-	proc   *sim.Proc
+	server   *Server
+	proc     *sim.Proc
+	begun    bool
+	messages []strategies.Message
 }
 
-var _ strategies.Database = (*Client)(nil)
-
-// NewClient returns a connection for the process.
+// NewClient returns a client for the process.
 func (s *Server) NewClient(p *sim.Proc, observer Observer) *Client {
 	return &Client{server: s, proc: p, Observer: observer}
 }
 
+func (c *Client) query(kind kind) *query {
+	q := c.server.queries.Get()
+	q.kind, q.node, q.err, q.report = kind, 0, nil, Report{}
+	q.key, q.write.Draft = strategies.Key{}, 0
+	return q
+}
+
 // Read implements strategies.Database.
-func (c *Client) Read(id int64) (strategies.Entry, error) { return c.do(id, false) }
+func (c *Client) Read(key strategies.Key, primary bool) (strategies.Entry, error) {
+	if c.Instant {
+		return c.server.Current(key), nil
+	}
+	q := c.query(readRow)
+	if q.key = key; c.server.UsesReplica && !primary {
+		q.node = 1
+	}
+	if err := c.do(q); err != nil {
+		return strategies.Entry{}, err
+	}
+	return q.row, nil
+}
 
 // Write implements strategies.Database.
-func (c *Client) Write(id int64) (strategies.Entry, error) { return c.do(id, true) }
+func (c *Client) Write(w strategies.Write) (strategies.Entry, strategies.Change, error) {
+	q := c.query(writeRow)
+	if q.key.ID, q.write = w.ID, w; c.begun {
+		q.kind = commitRow
+	}
+	if err := c.do(q); err != nil {
+		return strategies.Entry{}, w.Change, err
+	}
+	return q.row, q.write.Change, nil
+}
+
+// Begin implements strategies.Database.
+func (c *Client) Begin() error {
+	c.Rollback()
+	err := c.do(c.query(beginRow))
+	c.begun = err == nil
+	return err
+}
+
+// Rollback ends any transaction that has begun and not committed.
+func (c *Client) Rollback() {
+	if c.begun && c.Pool != nil {
+		c.Pool.Release()
+	}
+	c.begun = false
+}
 
 // Scan implements strategies.Database. A page of an index costs one read.
 func (c *Client) Scan(after int64, limit int) ([]int64, error) {
-	if _, err := c.do(after, false); err != nil {
+	if _, err := c.Read(strategies.Key{}, true); err != nil {
 		return nil, err
 	}
 	ids := make([]int64, 0, limit)
-	for id := max(after, 0) + 1; len(ids) < limit && c.server.exists(id); id++ {
-		ids = append(ids, id)
+	for id := max(after, 0) + 1; len(ids) < limit && id <= c.server.Rows+c.server.Spare; id++ {
+		if c.server.Exists(id) {
+			ids = append(ids, id)
+		}
 	}
 	return ids, nil
 }
 
-func (c *Client) do(id int64, write bool) (strategies.Entry, error) {
+// Hottest implements strategies.Database.
+func (c *Client) Hottest(n int) ([]int64, error) {
+	if _, err := c.Read(strategies.Key{}, false); err != nil {
+		return nil, err
+	}
+	return c.server.Hottest(n), nil
+}
+
+// Oldest implements strategies.Database.
+func (c *Client) Oldest(t strategies.Table, limit int) ([]strategies.Message, error) {
+	q := c.query(readTable)
+	q.write.Table, q.limit = t, limit
+	if err := c.do(q); err != nil {
+		return nil, err
+	}
+	c.messages, q.messages = q.messages, c.messages
+	return c.messages, nil
+}
+
+// Replace implements strategies.Database.
+func (c *Client) Replace(t strategies.Table, upTo uint64, add ...strategies.Message) error {
+	q := c.query(writeTable)
+	q.write.Table, q.upTo, q.messages = t, upTo, append(q.messages[:0], add...)
+	return c.do(q)
+}
+
+// do sends the query and waits. The reply is good until the next query.
+func (c *Client) do(q *query) error {
 	s := c.server
-	if err := c.proc.Err(); err != nil {
-		return strategies.Entry{}, err
+	if err := c.connect(q); err != nil {
+		s.queries.Put(q)
+		return err
 	}
-	if c.Instant && !write {
-		return s.Row(id), nil
-	}
-	q := s.queries.Get()
-	q.client, q.receiver, q.caller = c, c.Observer.QuerySent(write), c.proc.Ticket()
-	q.id, q.write, q.report = id, write, Report{}
+	q.caller, q.receiver = c.proc.Ticket(), c.Observer.QuerySent(q.kind >= writeRow, q.kind != commitRow, q.write.Draft)
 	q.arrival.Owner, q.finish.Owner, q.reply.Owner = c.proc.Owner, c.proc.Owner, c.proc.Owner
 	q.travel(&q.arrival)
 	if err := c.proc.Wait(); err != nil {
-		return strategies.Entry{}, err
+		return err
 	}
 	s.queries.Put(q)
-	if q.report.Refused {
-		return strategies.Entry{}, errQueueFull
+	return q.err
+}
+
+// connect gives the query a connection: the transaction's, if there is one.
+func (c *Client) connect(q *query) error {
+	err := c.proc.Err()
+	switch q.pool = c.Pool; {
+	case err != nil:
+	case q.kind == commitRow:
+		c.begun = false
+	case c.begun:
+		q.pool = nil
+	case c.Pool != nil:
+		began := c.server.kernel.Now()
+		if err = c.Pool.Acquire(c.proc); err == nil && c.proc.Err() != nil {
+			c.Pool.Release() // its time ran out while it was paused
+			err = c.proc.Err()
+		}
+		c.Observer.Pooled(c.server.kernel.Now() - began)
 	}
-	return q.row, nil
+	return err
 }

@@ -1,39 +1,65 @@
 package fakedb
 
 import (
+	"fmt"
 	"time"
 
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
 
+var (
+	errQueueFull   = fmt.Errorf("the database's queue is full: %w", strategies.ErrRejected)
+	errDown        = fmt.Errorf("the database is %w", strategies.ErrUnavailable)
+	errWriteFailed = fmt.Errorf("the write was rolled back: %w", strategies.ErrUnavailable)
+)
+
 // A Report tells how a query ended.
 type Report struct {
-	Refused bool
+	Refused bool // the queue was full
 	Slow    bool
 	Wasted  bool // it was served, and nobody was waiting for the answer
-	Orphan  bool // it committed after its writer had stopped waiting
+	Dropped int  // messages for which a table had no room
 }
 
-// An Observer hears of each query that a client sends.
-type Observer interface{ QuerySent(write bool) Receiver }
+// A Receiver hears what becomes of one query, which may be long after its caller has gone.
+type Receiver interface {
+	Committed(Commit)
+	QueryEnded(Report)
+}
 
-// A Receiver hears how one query ended, which may be long after its caller has gone.
-type Receiver interface{ QueryEnded(Report) }
+type kind uint8
+
+const (
+	readRow kind = iota
+	readTable
+	// Those from here on write.
+	writeRow
+	beginRow
+	commitRow
+	writeTable
+)
 
 // A query belongs to the server from the moment it is sent.
 type query struct {
 	arrival, finish, reply sim.Event
 	server                 *Server
-	client                 *Client
 	receiver               Receiver
 	caller                 sim.Ticket
+	pool                   *sim.Semaphore // that gets its connection back when it ends
 
-	id        int64
-	write     bool
+	kind      kind
+	node      int
+	key       strategies.Key
+	write     strategies.Write
+	limit     int
+	upTo      uint64
+	messages  []strategies.Message
 	arrivedAt time.Duration
-	row       strategies.Entry
-	report    Report
+
+	row    strategies.Entry
+	err    error
+	report Report
 }
 
 func (s *Server) newQuery() *query {
@@ -56,69 +82,120 @@ func (q *query) travel(to *sim.Event) {
 
 func (q *query) arrive() {
 	s := q.server
+	n := &s.nodes[q.node]
 	q.arrivedAt = s.kernel.Now()
-	if q.write {
-		s.usage.Writes++
-	} else {
+	if q.kind < writeRow {
 		s.usage.Reads++
+	} else if q.kind != commitRow {
+		s.usage.Writes++
 	}
 	switch {
-	case s.busy < s.config.Workers:
-		s.setBusy(s.busy + 1)
+	case s.fault.Down:
+		q.err = errDown
+	case n.busy < n.workers && !s.fault.Stalled:
+		s.addBusy(q.node, 1)
 		q.begin()
-	case s.waiting.Len() < s.config.Queue:
-		s.waiting.Push(q)
-		s.usage.QueuePeak = max(s.usage.QueuePeak, int64(s.waiting.Len()))
+	case n.waiting.Len() < s.config.Queue:
+		n.waiting.Push(q)
+		s.usage.QueuePeak = max(s.usage.QueuePeak, int64(n.waiting.Len()))
 	default:
-		q.report.Refused = true
-		// Always an event: the caller may not have begun to wait.
+		q.err, q.report.Refused = errQueueFull, true
+	}
+	if q.err != nil { // always an event: the caller may not have begun to wait
 		s.kernel.At(s.kernel.Now()+s.network.Draw(), &q.reply)
 	}
 }
 
-// A read sees the row as of the start of its service.
+// dispatch gives waiting queries to idle workers.
+func (s *Server) dispatch(node int) {
+	for n := &s.nodes[node]; n.waiting.Len() > 0 && n.busy < n.workers && !s.fault.Stalled; {
+		s.addBusy(node, 1)
+		n.waiting.Pop().begin()
+	}
+}
+
+// A read sees the data as of the start of its service.
 func (q *query) begin() {
 	s := q.server
 	service := &s.write
-	if !q.write {
-		service, q.row = &s.read, s.Row(q.id)
+	switch {
+	case q.kind == readRow && q.node == 0:
+		service, q.row = &s.read, s.Current(q.key)
+	case q.kind == readRow:
+		s.catchUp()
+		service, q.row = &s.read, s.onReplica(q.key)
+	case q.kind == readTable:
+		service, q.messages = &s.read, q.messages[:0]
+		for records, i := &s.table(q.write.Table).records, 0; i < min(q.limit, records.Len()); i++ {
+			q.messages = append(q.messages, records.At(i))
+		}
+	case q.kind == commitRow:
+		service = &s.commit
 	}
-	s.kernel.At(s.kernel.Now()+service.Draw(), &q.finish)
+	took := service.Draw()
+	if s.fault.Slowdown > 0 {
+		took = time.Duration(min(float64(took)*s.fault.Slowdown, float64(365*24*time.Hour)))
+	}
+	s.kernel.At(s.kernel.Now()+took, &q.finish)
 }
 
 // A write commits at the end of its service.
 func (q *query) complete() {
 	s := q.server
-	if q.write {
+	switch q.kind {
+	case writeRow, commitRow:
 		q.commit()
+	case writeTable:
+		for records := &s.table(q.write.Table).records; records.Len() > 0 && records.Front().Seq <= q.upTo; {
+			records.Pop()
+		}
+		for _, m := range q.messages {
+			q.keep(m)
+		}
+	default:
 	}
-	q.report.Slow = s.kernel.Now()-q.arrivedAt > s.config.SlowQuery
-	if s.waiting.Len() > 0 {
-		s.waiting.Pop().begin()
-	} else {
-		s.setBusy(s.busy - 1)
-	}
+	q.report.Slow, q.report.Wasted = s.kernel.Now()-q.arrivedAt > s.config.SlowQuery, true
+	s.addBusy(q.node, -1)
+	s.dispatch(q.node)
 	q.travel(&q.reply)
+}
+
+func (q *query) keep(m strategies.Message) {
+	if !q.server.record(q.write.Table, m) {
+		q.report.Dropped++
+	}
 }
 
 func (q *query) commit() {
 	s := q.server
-	if q.row = s.Bump(q.id); q.row.Null {
+	if s.config.WriteFailures > 0 && s.chance.Float64() < s.config.WriteFailures {
+		q.err = errWriteFailed
 		return
 	}
-	commit := Commit{q.id, q.row.Version, !q.caller.Awaited()}
-	if q.report.Orphan = commit.Orphan; !commit.Orphan {
-		q.client.Committed = commit
+	commit, err := s.apply(q.write, s.kernel.Now(), s.UsesReplica)
+	if err != nil {
+		s.kernel.Stop(err)
+	}
+	if q.row, q.write.Change = commit.Row, commit.Change; !commit.Committed {
+		return
+	}
+	if s.catchUp(); q.write.Table != "" {
+		q.keep(commit.Message())
 	}
 	if s.OnCommit != nil {
 		s.OnCommit(commit)
 	}
+	q.receiver.Committed(commit)
 }
 
 func (q *query) answer() {
 	awaited := q.caller.Awaited()
-	q.report.Wasted = !awaited && !q.report.Refused
+	q.report.Wasted = q.report.Wasted && !awaited
 	q.receiver.QueryEnded(q.report)
+	// A transaction that has begun keeps its connection.
+	if q.pool != nil && (q.kind != beginRow || !awaited || q.err != nil) {
+		q.pool.Release()
+	}
 	if awaited {
 		q.caller.Wake()
 	} else {

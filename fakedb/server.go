@@ -1,9 +1,9 @@
 // Package fakedb models a database: versioned rows behind a bounded queue and a
-// fixed number of workers. Its Client is the strategies.Database port.
+// fixed number of workers, with transactions, a change log and a replica. Its
+// Client is the strategies.Database port.
 package fakedb
 
 import (
-	"fmt"
 	"iter"
 	"time"
 
@@ -13,121 +13,135 @@ import (
 
 // Config is an experiment's [db] table.
 type Config struct {
-	Workers   int           `key:"workers" min:"1" max:"1e6" help:"queries served at once"`
-	Queue     int           `key:"queue" max:"1e7" help:"queries that may wait; further ones are refused"`
-	Network   sim.Latency   `key:"network" help:"one way, between app and database"`
-	Query     sim.Latency   `key:"query" help:"a worker's time for a read"`
-	Write     sim.Latency   `key:"write" follows:"query" help:"a worker's time for a write; by default as query"`
-	SlowQuery time.Duration `key:"slow_query" help:"a query that takes longer, queueing included, counts as slow"`
+	Workers        int           `key:"workers" min:"1" max:"1e6" help:"queries served at once"`
+	Queue          int           `key:"queue" max:"1e7" help:"queries that may wait; further ones are refused"`
+	Network        sim.Latency   `key:"network" help:"one way, between app and database"`
+	Query          sim.Latency   `key:"query" help:"a worker's time for a read"`
+	Write          sim.Latency   `key:"write" follows:"query" help:"a worker's time for a write; by default as query"`
+	Commit         sim.Latency   `key:"commit" help:"its time for the COMMIT of a transaction that held other steps"`
+	WriteFailures  float64       `key:"write_failures" max:"1" help:"the share of writes that fail at their commit"`
+	ReplicaLag     time.Duration `key:"replica_lag" max:"1h" help:"above zero, loads go to a replica that is this far behind"`
+	ReplicaWorkers int           `key:"replica_workers" follows:"workers" min:"1" max:"1e6" help:"of the replica, which has a queue of its own; by default as workers"`
+	SlowQuery      time.Duration `key:"slow_query" help:"a query that takes longer, queueing included, counts as slow"`
 }
 
 // DefaultConfig returns a database good for about 27,000 queries a second.
 func DefaultConfig() Config {
 	query := sim.Latency{P50: 2 * time.Millisecond, P99: 8 * time.Millisecond}
-	return Config{Workers: 64, Queue: 2000, Query: query, Write: query, SlowQuery: 100 * time.Millisecond}
+	return Config{
+		Workers: 64, Queue: 2000, Query: query, Write: query, Commit: sim.Latency{Fixed: time.Millisecond},
+		ReplicaWorkers: 64, SlowQuery: 100 * time.Millisecond,
+	}
 }
 
-// FirstVersion is every row's version at the start. Zero stands for no row.
-const FirstVersion = 1
+// A Fault is what is wrong with the database. The zero value is nothing.
+type Fault struct {
+	// Down fails new queries, and Stalled lets them queue but starts none.
+	Down, Stalled bool
+	// Slowdown, unless zero, multiplies service times.
+	Slowdown float64
+	// Lag, if greater than the configured one, is the replica's.
+	Lag time.Duration
+}
 
 // Usage is what the database did over some time.
 type Usage struct {
-	Reads, Writes   int64   // offered, refused ones too
-	Busy, Available float64 // nanoseconds, summed over the workers
+	Reads, Writes int64 // offered, refused ones too
+	// Busy and Available are nanoseconds summed over the workers: of the primary, then of the replica.
+	Busy, Available [2]float64
 	QueuePeak       int64
 }
 
-// A Commit is a change to a row.
-type Commit struct {
-	ID      int64
-	Version uint64
-	// Orphan is set if the writer had stopped waiting.
-	Orphan bool
-}
-
-var errQueueFull = fmt.Errorf("the database's queue is full: %w", strategies.ErrRejected)
-
 // A Server is the database.
 type Server struct {
-	// OnCommit, if set, hears of each commit, in order.
+	// OnCommit, if set, is the change log: it hears of each commit, in order.
 	OnCommit func(Commit)
+	// UsesReplica sends loads to the replica even while it has no lag.
+	UsesReplica bool
+	// MaxRecords caps each strategies.Table.
+	MaxRecords int
 
-	kernel               *sim.Kernel
-	config               Config
-	network, read, write sim.Sampler
-	valueSize            uint32
-	commits              []uint64 // by row, from id 1
+	kernel                       *sim.Kernel
+	config                       Config
+	fault                        Fault
+	network, read, write, commit sim.Sampler
+	chance                       *sim.Stream
 
+	Data
+	tables  map[strategies.Table]*table
 	queries sim.Pool[query]
-	waiting sim.Queue[*query]
-	busy    int
-
-	usage     Usage
-	countedTo time.Duration
+	nodes   [2]node // the primary, then the replica
+	usage   Usage
 }
 
-// New returns a database with the rows 1 to rows.
-func New(k *sim.Kernel, config Config, rows int64, valueSize uint32, seed int64) *Server {
+// A node is one machine's workers and queue.
+type node struct {
+	workers, busy int
+	waiting       sim.Queue[*query]
+	countedTo     time.Duration
+}
+
+// New returns a database with the schema's rows.
+func New(k *sim.Kernel, config Config, schema Schema, seed int64) *Server {
 	s := &Server{
-		kernel: k, config: config, valueSize: valueSize, commits: make([]uint64, rows),
+		UsesReplica: config.ReplicaLag > 0, MaxRecords: 1 << 30,
+		kernel: k, config: config, Data: newData(schema), tables: map[strategies.Table]*table{},
 		network: config.Network.Sampler(sim.NewStream(seed, "db network")),
 		read:    config.Query.Sampler(sim.NewStream(seed, "db reads")),
 		write:   config.Write.Sampler(sim.NewStream(seed, "db writes")),
+		commit:  config.Commit.Sampler(sim.NewStream(seed, "db commits")),
+		chance:  sim.NewStream(seed, "db failures"),
+		nodes:   [2]node{{workers: config.Workers}, {workers: config.ReplicaWorkers}},
 	}
 	s.queries.New = s.newQuery
 	return s
 }
 
-func (s *Server) exists(id int64) bool { return uint64(id-1) < uint64(len(s.commits)) }
-
-// Row returns a row as it is now, at no cost. Strategies can't reach it.
-func (s *Server) Row(id int64) strategies.Entry {
-	if !s.exists(id) {
-		return strategies.Entry{Has: true, Null: true}
+// SetFault changes what is wrong with the database.
+func (s *Server) SetFault(f Fault) {
+	s.catchUp()
+	s.fault = f
+	for node := range s.nodes {
+		s.dispatch(node)
 	}
-	return strategies.Entry{Has: true, Version: FirstVersion + s.commits[id-1], Size: s.valueSize}
 }
 
-// Bump raises a row's version at no cost, and returns the row.
-func (s *Server) Bump(id int64) strategies.Entry {
-	if s.exists(id) {
-		s.commits[id-1]++
-	}
-	return s.Row(id)
-}
+// catchUp applies the commits that the replica has by now.
+func (s *Server) catchUp() { s.replicate(s.kernel.Now() - max(s.config.ReplicaLag, s.fault.Lag)) }
 
 // TakeUsage returns the usage since it was last called.
 func (s *Server) TakeUsage() Usage {
-	s.setBusy(s.busy)
+	s.addBusy(0, 0)
+	s.addBusy(1, 0)
 	usage := s.usage
-	s.usage = Usage{QueuePeak: int64(s.waiting.Len())}
+	s.usage = Usage{QueuePeak: int64(max(s.nodes[0].waiting.Len(), s.nodes[1].waiting.Len()))}
 	return usage
 }
 
-func (s *Server) setBusy(workers int) {
-	now := s.kernel.Now()
-	s.usage.Busy += float64(s.busy) * float64(now-s.countedTo)
-	s.usage.Available += float64(s.config.Workers) * float64(now-s.countedTo)
-	s.busy, s.countedTo = workers, now
+func (s *Server) addBusy(node, workers int) {
+	n, now := &s.nodes[node], s.kernel.Now()
+	s.usage.Busy[node] += float64(n.busy) * float64(now-n.countedTo)
+	s.usage.Available[node] += float64(n.workers) * float64(now-n.countedTo)
+	n.busy, n.countedTo = n.busy+workers, now
 }
 
-// InTransit yields the rows that queries have read, and some that they had.
-func (s *Server) InTransit() iter.Seq2[strategies.Key, strategies.Entry] {
+// Holds yields the old versions that may yet be read: those in queries, tables and the replica.
+func (s *Server) Holds() iter.Seq2[strategies.Key, strategies.Entry] {
 	return func(yield func(strategies.Key, strategies.Entry) bool) {
+		more := true
+		hold := func(k strategies.Key, e strategies.Entry) { more = more && yield(k, e) }
 		for _, q := range s.queries.All() {
-			if !yield(strategies.Key{ID: q.id}, q.row) {
-				return
+			hold(q.key, q.row)
+		}
+		for _, t := range s.tables {
+			for i := range t.records.Len() {
+				hold(t.records.At(i).Key, t.records.At(i).Entry)
 			}
 		}
-	}
-}
-
-// Touch brings the rows into the processor's cache. Its result means nothing.
-func (s *Server) Touch(ids []int64) (sum uint64) {
-	for _, id := range ids {
-		if s.exists(id) {
-			sum += s.commits[id-1]
+		for i := range s.unreplicated.Len() {
+			c := s.unreplicated.At(i)
+			hold(strategies.Key{ID: c.ID}, strategies.Entry{Version: c.Row.Version - 1})
+			hold(strategies.Key{ID: c.Page, Space: strategies.SpacePage}, strategies.Entry{Version: c.PageVersion - 1})
 		}
 	}
-	return sum
 }

@@ -14,8 +14,10 @@ const ms = time.Millisecond
 
 type reports []Report
 
-func (r *reports) QuerySent(bool) Receiver  { return r }
-func (r *reports) QueryEnded(report Report) { *r = append(*r, report) }
+func (r *reports) QuerySent(bool, bool, uint64) Receiver { return r }
+func (r *reports) Pooled(time.Duration)                  {}
+func (r *reports) Committed(Commit)                      {}
+func (r *reports) QueryEnded(report Report)              { *r = append(*r, report) }
 
 // A call is one query: when it is sent, and what came of it.
 type call struct {
@@ -31,18 +33,21 @@ type call struct {
 func play(t *testing.T, workers, queue int, calls ...*call) (*Server, reports) {
 	t.Helper()
 	k, service := sim.New(), sim.Latency{Fixed: 10 * ms}
-	s := New(k, Config{Workers: workers, Queue: queue, Query: service, Write: service, SlowQuery: 15 * ms}, 1, 100, 1)
+	config := Config{Workers: workers, Queue: queue, Query: service, Write: service, SlowQuery: 15 * ms}
+	s := New(k, config, Schema{Rows: 1, Size: func(strategies.Key) uint32 { return 100 }}, 1)
 	var heard reports
 	for _, c := range calls {
 		k.Go(func(p *sim.Proc) {
 			if _ = p.Sleep(c.at); c.deadline > 0 {
 				p.SetDeadline(c.deadline)
 			}
-			send := s.NewClient(p, &heard).Read
-			if c.write {
-				send = s.NewClient(p, &heard).Write
+			var row strategies.Entry
+			var err error
+			if client := s.NewClient(p, &heard); c.write {
+				row, _, err = client.Write(strategies.Write{ID: 1, Change: strategies.Change{Op: strategies.OpUpdate}})
+			} else {
+				row, err = client.Read(strategies.Key{ID: 1}, false)
 			}
-			row, err := send(1)
 			c.endedAt, c.version, c.err = k.Now(), row.Version, err
 		})
 	}
@@ -72,7 +77,7 @@ func TestQueriesWaitInOrderAndAFullQueueRefuses(t *testing.T) {
 	if want := (reports{{Refused: true}, {}, {Slow: true}, {Slow: true}}); !slices.Equal(heard, want) {
 		t.Errorf("reports: %+v", heard)
 	}
-	if got, want := s.TakeUsage(), (Usage{Reads: 3, Writes: 1, Busy: 30e6, Available: 30e6, QueuePeak: 2}); got != want {
+	if got, want := s.TakeUsage(), (Usage{Reads: 3, Writes: 1, Busy: [2]float64{30e6}, Available: [2]float64{30e6}, QueuePeak: 2}); got != want {
 		t.Errorf("usage: %+v", got)
 	}
 }
@@ -83,7 +88,7 @@ func TestAcceptedWorkIsDoneThoughItsCallerHasGone(t *testing.T) {
 	if !errors.Is(write.err, sim.ErrDeadline) || write.endedAt != 5*ms || patient.endedAt != 30*ms || patient.version != 2 {
 		t.Errorf("write %+v, patient %+v", write, patient)
 	}
-	if want := (reports{{Wasted: true, Orphan: true}, {Wasted: true, Slow: true}, {Slow: true}}); !slices.Equal(heard, want) || s.queries.InUse() != 0 {
+	if want := (reports{{Wasted: true}, {Wasted: true, Slow: true}, {Slow: true}}); !slices.Equal(heard, want) || s.queries.InUse() != 0 {
 		t.Errorf("reports: %+v, with %d queries not recycled", heard, s.queries.InUse())
 	}
 }

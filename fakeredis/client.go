@@ -13,10 +13,20 @@ var errBacklog = fmt.Errorf("too many Redis commands in flight: %w", strategies.
 
 // An Observer hears of a client's commands.
 type Observer interface {
-	// CommandEnded gives the time that the caller waited for a command.
-	CommandEnded(waited time.Duration)
+	// MaySend can refuse a command. If it doesn't, CommandEnded follows, with the time that the caller waited.
+	MaySend() error
+	CommandEnded(waited time.Duration, err error)
 	// Overflowed reports a command that was refused because of MaxInFlight.
 	Overflowed()
+}
+
+// NotAwaited is the wait for a command that was sent after its caller's timeout.
+const NotAwaited time.Duration = -1
+
+// An EarlyReader is shown what a GET found as soon as the shard has served it.
+// If it reports true it has dealt with the reply, and the client's process is not woken.
+type EarlyReader interface {
+	ReadEarly(found *strategies.Entry, replyAt time.Duration) bool
 }
 
 // A Client is one process's connection.
@@ -24,6 +34,11 @@ type Client struct {
 	Observer Observer
 	// Instant makes commands take no time, for setting up a run.
 	Instant bool
+	// Prefix, a multiple of strategies.Spaces, is added to the space of every key
+	// but a filter's, which holds ids and so serves every version of an app.
+	Prefix strategies.Space
+	// Tracker, unless negative, is the subscriber who is told when a key that Get found changes.
+	Tracker int
 
 	server            *Server
 	proc              *sim.Proc
@@ -35,12 +50,15 @@ var _ strategies.Cache = (*Client)(nil)
 
 // NewClient returns a connection for the process.
 func (s *Server) NewClient(p *sim.Proc, observer Observer) *Client {
-	return &Client{server: s, proc: p, Observer: observer}
+	return &Client{server: s, proc: p, Observer: observer, Tracker: -1}
 }
 
 func (c *Client) command(op op, key strategies.Key) *command {
 	cmd := c.server.commands.Get()
-	cmd.op, cmd.key, cmd.full = op, key, false
+	if key.Space != strategies.SpaceFilter {
+		key.Space += c.Prefix
+	}
+	cmd.op, cmd.key, cmd.err, cmd.early, cmd.tracker = op, key, nil, nil, c.Tracker
 	return cmd
 }
 
@@ -52,152 +70,77 @@ func (c *Client) tokenCommand(op op, key strategies.Key, token strategies.Token,
 
 // do sends the command and waits. The reply is good until the next command.
 func (c *Client) do(cmd *command) error {
-	s := c.server
-	switch err := c.proc.Err(); {
+	s, late := c.server, c.proc.Err()
+	var refusal error
+	switch {
 	// A timeout doesn't stop a release, but a crash does.
-	case err != nil && (cmd.op != opRelease || errors.Is(err, sim.ErrKilled)):
-		s.commands.Put(cmd)
-		return err
+	case late != nil && (cmd.op != opRelease || errors.Is(late, sim.ErrKilled)):
+		refusal = late
 	case c.Instant:
-		cmd.apply(&s.shards[s.ShardOf(cmd.key)].keyspace, s.kernel.Now())
-		return c.read(cmd)
-	case !c.send(cmd):
+		cmd.apply(&s.shards[s.ShardOf(cmd.key)], s.kernel.Now())
+		refusal = cmd.err
+	case s.commands.InUse() > s.MaxInFlight:
 		c.Observer.Overflowed()
-		return errBacklog
-	case err != nil:
-		c.Observer.CommandEnded(NotAwaited)
+		refusal = errBacklog
+	default:
+		if refusal = c.Observer.MaySend(); refusal != nil {
+			break
+		}
+		if c.send(cmd); late == nil {
+			return c.receive(cmd, c.proc.Wait())
+		}
+		c.Observer.CommandEnded(NotAwaited, nil)
 		return c.proc.Wait() // returns at once, and voids the ticket
 	}
-	return c.receive(cmd, c.proc.Wait())
+	s.commands.Put(cmd)
+	return refusal
 }
 
-// send reports false, and takes the command back, if the backlog is full.
-func (c *Client) send(cmd *command) bool {
+func (c *Client) send(cmd *command) {
 	s := c.server
-	if s.commands.InUse() > s.MaxInFlight {
-		s.commands.Put(cmd)
-		return false
-	}
-	c.sentAt = s.kernel.Now()
-	arrival := c.sentAt + s.network.Draw()
+	cmd.sentAt = s.kernel.Now()
+	arrival := cmd.sentAt + s.network.Draw()
 	if cmd.op == opRelease {
 		arrival = max(arrival, c.arrivesAt) // or it could overtake the claim it undoes
 	}
-	c.arrivesAt, cmd.caller = arrival, c.proc.Ticket()
+	c.sentAt, c.arrivesAt, cmd.caller = cmd.sentAt, arrival, c.proc.Ticket()
 	if s.kernel.Chooser != nil {
 		cmd.describe(c.proc)
 	}
 	s.kernel.At(arrival, &cmd.arrival)
-	return true
 }
 
-func (c *Client) receive(cmd *command, interrupted error) error {
-	c.Observer.CommandEnded(c.server.kernel.Now() - c.sentAt)
-	if interrupted != nil {
-		return interrupted
+func (c *Client) receive(cmd *command, err error) error {
+	if err == nil { // otherwise the command is still the server's
+		c.server.commands.Put(cmd)
+		err = cmd.err
 	}
-	return c.read(cmd)
+	c.Observer.CommandEnded(c.server.kernel.Now()-c.sentAt, err)
+	return err
 }
 
-func (c *Client) read(cmd *command) error {
-	c.server.commands.Put(cmd)
-	if cmd.full {
-		return strategies.ErrOutOfMemory
+// BeginGet sends a GET for a process that is about to StartWaiting, without
+// asking MaySend. It reports false if it sent nothing; Get will then tell why.
+func (c *Client) BeginGet(key strategies.Key, early EarlyReader) bool {
+	if c.server.commands.InUse() >= c.server.MaxInFlight {
+		return false
 	}
-	return nil
-}
-
-// BeginGet sends a GET for a process that is about to StartWaiting. It reports
-// false if it sent nothing; Get will then tell why.
-func (c *Client) BeginGet(key strategies.Key) bool {
 	c.opening = c.command(opGet, key)
-	return c.send(c.opening)
+	c.opening.early = early
+	c.send(c.opening)
+	return true
 }
 
 // EndGet gives the reply to BeginGet, once the process's wait has ended.
 func (c *Client) EndGet(found *strategies.Entry) error {
-	err := c.receive(c.opening, c.proc.Err())
+	err := c.receive(c.opening, c.proc.Woken())
 	if err == nil {
 		*found = c.opening.entry
 	}
 	return err
 }
 
-// NotAwaited is the wait for a command that was sent after its caller's timeout.
-const NotAwaited time.Duration = -1
-
 func (c *command) describe(p *sim.Proc) {
 	c.arrival.Label, c.arrival.Owner, c.arrival.Lane = opLabels[c.op], p.Owner, uint64(p.ID())+1
 	c.reply.Owner = p.Owner
-}
-
-// Get implements strategies.Cache.
-func (c *Client) Get(key strategies.Key) (strategies.Entry, error) {
-	cmd := c.command(opGet, key)
-	if err := c.do(cmd); err != nil {
-		return strategies.Entry{}, err
-	}
-	return cmd.entry, nil
-}
-
-// Put implements strategies.Cache.
-func (c *Client) Put(key strategies.Key, put strategies.Put) (bool, error) {
-	cmd := c.command(opPut, key)
-	cmd.put = put
-	err := c.do(cmd)
-	return err == nil && cmd.ok, err
-}
-
-// Drop implements strategies.Cache.
-func (c *Client) Drop(key strategies.Key) error { return c.do(c.command(opDrop, key)) }
-
-// Mark implements strategies.Cache.
-func (c *Client) Mark(key strategies.Key) error { return c.do(c.command(opMark, key)) }
-
-// Claim implements strategies.Cache.
-func (c *Client) Claim(key strategies.Key, seen strategies.Entry, token strategies.Token, ttl time.Duration) (strategies.Claim, strategies.Entry, error) {
-	cmd := c.tokenCommand(opClaim, key, token, ttl)
-	cmd.entry = seen
-	if err := c.do(cmd); err != nil {
-		return strategies.Taken, strategies.Entry{}, err
-	}
-	return cmd.claim, cmd.entry, nil
-}
-
-// Lock implements strategies.Cache.
-func (c *Client) Lock(key strategies.Key, token strategies.Token, ttl time.Duration) (bool, error) {
-	cmd := c.tokenCommand(opLock, key, token, ttl)
-	err := c.do(cmd)
-	return err == nil && cmd.claim == strategies.Granted, err
-}
-
-// Release implements strategies.Cache.
-func (c *Client) Release(key strategies.Key, token strategies.Token) {
-	_ = c.do(c.tokenCommand(opRelease, key, token, 0)) // on failure the token expires
-}
-
-// FilterHas implements strategies.Cache.
-func (c *Client) FilterHas(key strategies.Key, id int64) (strategies.Membership, error) {
-	cmd := c.command(opFilterHas, key)
-	cmd.member = id
-	if err := c.do(cmd); err != nil {
-		return strategies.NoFilter, err
-	}
-	return cmd.membership, nil
-}
-
-// FilterBegin implements strategies.Cache.
-func (c *Client) FilterBegin(key strategies.Key, shape strategies.FilterShape, token strategies.Token, ttl time.Duration) (bool, error) {
-	cmd := c.tokenCommand(opFilterBegin, key, token, ttl)
-	cmd.shape = shape
-	err := c.do(cmd)
-	return err == nil && cmd.ok, err
-}
-
-// FilterFill implements strategies.Cache.
-func (c *Client) FilterFill(key strategies.Key, token strategies.Token, ids []int64, last bool, ttl time.Duration) (bool, error) {
-	cmd := c.tokenCommand(opFilterFill, key, token, ttl)
-	cmd.ids, cmd.last = append(cmd.ids[:0], ids...), last
-	err := c.do(cmd)
-	return err == nil && cmd.ok, err
 }

@@ -20,7 +20,6 @@ const (
 	expiryPeriod   = 100 * time.Millisecond
 	expirySamples  = 20
 	tolerableShare = 0.1 // of keys that are expired and still there
-	estimateWeight = 0.05
 )
 
 // StartActiveExpiry reclaims expired keys that nobody asks for, from now on.
@@ -37,19 +36,36 @@ func (s *Server) expireSome() {
 	s.StartActiveExpiry()
 }
 
-// expireSome samples until few keys are expired, both in the last sample and by
-// a running estimate. In Redis, the estimate starts extra cycles between ticks.
+// expireSome samples keys as Redis does, and reclaims what is over the tolerable
+// share. Redis gets there by sampling on; reading slots in order is much quicker.
 func (ks *keyspace) expireSome(now time.Duration) {
-	for share := 1.0; max(share, ks.expiredShare) > tolerableShare; {
-		expired := 0
-		for n := min(expirySamples, len(ks.slots)); n > 0; n-- {
-			if at := ks.sample(); now >= ks.slots[at].expiresAt {
-				ks.remove(at)
-				expired++
-			}
+	const (
+		estimateWeight = 0.25
+		beyondChance   = 0.2 // a sample this high is believed at once
+	)
+	samples, expired := min(expirySamples, len(ks.slots)), 0
+	for range samples {
+		if at := ks.sample(); now >= ks.slots[at].expiresAt {
+			ks.remove(at)
+			expired++
 		}
-		ks.store.usage.Expired += int64(expired)
-		share = float64(expired) / expirySamples
-		ks.expiredShare += estimateWeight * (share - ks.expiredShare)
 	}
+	sampled := float64(expired) / float64(max(1, samples))
+	if ks.expiredShare += estimateWeight * (sampled - ks.expiredShare); sampled > beyondChance {
+		ks.expiredShare = sampled
+	}
+	goal := expired + int((ks.expiredShare-tolerableShare)*float64(len(ks.slots)))
+	for left := len(ks.slots); expired < goal && left > 0; left-- {
+		if ks.sweepAt >= len(ks.slots) {
+			ks.sweepAt = 0
+		}
+		if now >= ks.slots[ks.sweepAt].expiresAt {
+			ks.remove(int32(ks.sweepAt))
+			expired++
+		} else {
+			ks.sweepAt++
+		}
+	}
+	ks.expiredShare = min(ks.expiredShare, tolerableShare)
+	ks.store.usage.Expired += int64(expired)
 }

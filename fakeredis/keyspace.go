@@ -13,74 +13,34 @@ type slot struct {
 	entry        strategies.Entry
 	expiresAt    time.Duration // the first instant at which the key is gone
 	id           int64
-	usedAt       int32 // on the LRU clock
+	use          int32 // what the eviction policy knows of it
 	older, newer int32 // neighbours under exact LRU
 	space        strategies.Space
-	copy         uint8
-	hasExtra     bool
+	copy, part   uint8
+	flags        uint8
 }
 
-func (s *slot) key() strategies.Key { return strategies.Key{ID: s.id, Space: s.space, Copy: s.copy} }
+const (
+	hasExtra = 1 << iota
+	isTracked
+)
+
+func (s *slot) key() strategies.Key {
+	return strategies.Key{ID: s.id, Space: s.space, Copy: s.copy, Part: s.part}
+}
+
+// occupied reports whether the key has an entry or a tombstone, and not just a token.
+func (s *slot) occupied() bool { return s.entry.Has || s.entry.Held }
 
 // An extra is a key's token or filter.
 type extra struct {
 	token      strategies.Token
 	tokenUntil time.Duration
 	// entryUntil is the entry's own expiry; the key lasts while it or the token does.
-	entryUntil time.Duration
-	filter     *strategies.Filter
-}
-
-const nowhere = -1
-
-// A store is what the shards' keyspaces share.
-type store struct {
-	rows   int64
-	dense  [][]int32           // by copy, then row: position + 1
-	sparse map[sparseKey]int32 // every other key: position + 1
-	extras map[sparseKey]extra
-	stream *sim.Stream
-	memory int64
-	usage  Usage
-}
-
-// sparseKey has no padding, which lets a map hash it in one go.
-type sparseKey [2]int64
-
-func sparseKeyOf(k strategies.Key) sparseKey {
-	return sparseKey{k.ID, int64(k.Space)<<8 | int64(k.Copy)}
-}
-
-func newStore(rows int64, stream *sim.Stream) store {
-	return store{
-		rows: rows, stream: stream, dense: make([][]int32, math.MaxUint8+1),
-		sparse: map[sparseKey]int32{}, extras: map[sparseKey]extra{},
-	}
-}
-
-func (s *store) isDense(k strategies.Key) bool {
-	return k.Space == strategies.SpaceRow && uint64(k.ID-1) < uint64(s.rows)
-}
-
-func (s *store) position(k strategies.Key) int32 {
-	if index := s.dense[k.Copy]; k.Space == strategies.SpaceRow && uint64(k.ID-1) < uint64(len(index)) {
-		return index[k.ID-1] - 1
-	}
-	return s.sparse[sparseKeyOf(k)] - 1
-}
-
-func (s *store) setPosition(k strategies.Key, at int32) {
-	switch {
-	case s.isDense(k):
-		if s.dense[k.Copy] == nil {
-			s.dense[k.Copy] = make([]int32, s.rows)
-		}
-		s.dense[k.Copy][k.ID-1] = at + 1
-	case at == nowhere:
-		delete(s.sparse, sparseKeyOf(k))
-	default:
-		s.sparse[sparseKeyOf(k)] = at + 1
-	}
+	entryUntil  time.Duration
+	filter      strategies.Filter
+	filterBytes int64
+	builder     strategies.Token // that began the filter
 }
 
 // A keyspace is one shard's keys. They are kept without gaps, so that eviction
@@ -93,8 +53,10 @@ type keyspace struct {
 	maxBytes int64
 	// expiredShare estimates the share of keys that are past their TTL.
 	expiredShare float64
+	sweepAt      int
 
-	exact          bool
+	policy         policy
+	volatile       int // keys that have a TTL
 	oldest, newest int32
 	candidates     []candidate
 }
@@ -106,10 +68,9 @@ func newKeyspace(s *store, config Config, shard int) keyspace {
 		}
 		return (limit + int64(shard)) / int64(config.Shards)
 	}
-	limited := config.MaxKeys > 0 || config.MaxMemory > 0
 	return keyspace{
 		store: s, maxKeys: share(config.MaxKeys), maxBytes: share(config.MaxMemory),
-		exact: limited && config.Eviction == "exact-lru", oldest: nowhere, newest: nowhere,
+		policy: policyOf(config), oldest: nowhere, newest: nowhere,
 	}
 }
 
@@ -125,34 +86,36 @@ func (ks *keyspace) find(key strategies.Key, now time.Duration) int32 {
 		ks.remove(at)
 		return nowhere
 	}
-	if s.hasExtra && s.entry.Has && now >= ks.extraOf(s).entryUntil {
+	if s.flags&hasExtra != 0 && s.occupied() && now >= ks.extraOf(s).entryUntil {
 		ks.store.usage.Expired++
 		ks.setEntry(s, strategies.Entry{})
 	}
-	s.usedAt = lruClock(now)
-	if ks.exact {
-		ks.unlink(at)
-		ks.link(at)
+	if ks.policy.order != unlimited {
+		ks.touch(at, now)
 	}
 	return at
 }
 
-// findOrAdd returns a slot with room to grow by so many bytes, or nil if there is none.
+// findOrAdd returns a slot with room for a value of that size, or nil if there is none.
 func (ks *keyspace) findOrAdd(key strategies.Key, bytes int64, now time.Duration) *slot {
-	if keyBytes+bytes > ks.maxBytes || ks.maxKeys == 0 {
+	at := ks.find(key, now)
+	// A full Redis that can evict nothing refuses every write, even one that needs no more room.
+	if keyBytes+bytes > ks.maxBytes || !ks.canEvict() && ks.lacksRoom(nowhere, bytes) {
 		return nil
 	}
-	at := ks.find(key, now)
 	for ks.lacksRoom(at, bytes) {
+		if !ks.canEvict() {
+			return nil
+		}
 		ks.evict(now)
 		at = ks.store.position(key)
 	}
 	if at == nowhere {
 		at = int32(len(ks.slots))
-		ks.slots = append(ks.slots, slot{id: key.ID, space: key.Space, copy: key.Copy, usedAt: lruClock(now)})
+		ks.slots = append(ks.slots, slot{id: key.ID, space: key.Space, copy: key.Copy, part: key.Part, use: ks.policy.fresh(now)})
 		ks.store.setPosition(key, at)
 		ks.grow(keyBytes)
-		if ks.exact {
+		if ks.volatile++; ks.policy.order == exactLRU {
 			ks.link(at)
 		}
 	}
@@ -172,7 +135,10 @@ func (ks *keyspace) put(key strategies.Key, put strategies.Put, now time.Duratio
 	if s != nil {
 		ks.clearExtra(s)
 		ks.setEntry(s, put.Entry)
-		s.expiresAt = expiryOf(now, put.TTL)
+		ks.setExpiry(s, expiryOf(now, put.TTL))
+		if ks.policy.order == leastModified {
+			s.use = lruClock(now)
+		}
 	}
 	return s
 }
@@ -180,15 +146,17 @@ func (ks *keyspace) put(key strategies.Key, put strategies.Put, now time.Duratio
 func (ks *keyspace) remove(at int32) {
 	s, last := &ks.slots[at], int32(len(ks.slots)-1)
 	ks.clearExtra(s)
-	ks.grow(-keyBytes - int64(s.entry.Size))
+	ks.setEntry(s, strategies.Entry{})
+	ks.setExpiry(s, sim.Never)
+	ks.grow(-keyBytes)
 	ks.store.setPosition(s.key(), nowhere)
-	if ks.exact {
+	if ks.policy.order == exactLRU {
 		ks.unlink(at)
 	}
 	if at != last {
 		*s = ks.slots[last]
 		ks.store.setPosition(s.key(), at)
-		if ks.exact {
+		if ks.policy.order == exactLRU {
 			ks.relink(at)
 		}
 	}
@@ -209,7 +177,19 @@ func (ks *keyspace) sample() int32 { return ks.store.stream.Int32N(int32(len(ks.
 
 func (ks *keyspace) setEntry(s *slot, entry strategies.Entry) {
 	ks.grow(int64(entry.Size) - int64(s.entry.Size))
-	s.entry = entry
+	if s.entry = entry; s.flags&isTracked != 0 {
+		s.flags &^= isTracked
+		ks.store.changed(s.key())
+	}
+}
+
+func (ks *keyspace) setExpiry(s *slot, at time.Duration) {
+	if s.expiresAt != sim.Never {
+		ks.volatile--
+	}
+	if s.expiresAt = at; at != sim.Never {
+		ks.volatile++
+	}
 }
 
 func (ks *keyspace) grow(bytes int64) {
@@ -219,25 +199,25 @@ func (ks *keyspace) grow(bytes int64) {
 }
 
 func (ks *keyspace) extraOf(s *slot) extra {
-	if !s.hasExtra {
+	if s.flags&hasExtra == 0 {
 		return extra{entryUntil: s.expiresAt}
 	}
 	return ks.store.extras[sparseKeyOf(s.key())]
 }
 
 func (ks *keyspace) setExtra(s *slot, x extra) {
-	s.hasExtra, s.expiresAt = true, max(x.entryUntil, x.tokenUntil)
+	s.flags |= hasExtra
+	ks.setExpiry(s, max(x.entryUntil, x.tokenUntil))
 	ks.store.extras[sparseKeyOf(s.key())] = x
 }
 
 func (ks *keyspace) clearExtra(s *slot) {
-	if !s.hasExtra {
+	if s.flags&hasExtra == 0 {
 		return
 	}
 	x := ks.extraOf(s)
-	if x.filter != nil {
-		ks.grow(-x.filter.Bytes())
-	}
+	ks.grow(-x.filterBytes)
 	delete(ks.store.extras, sparseKeyOf(s.key()))
-	s.hasExtra, s.expiresAt = false, x.entryUntil
+	s.flags &^= hasExtra
+	ks.setExpiry(s, x.entryUntil)
 }

@@ -20,7 +20,7 @@ type Config struct {
 	Bandwidth float64       `key:"bandwidth" unit:"bits/s" zero:"unlimited" min:"1Kbps" help:"of each shard"`
 	MaxKeys   int64         `key:"max_keys" zero:"unlimited" min:"1" help:"over all shards, split evenly"`
 	MaxMemory int64         `key:"max_memory" unit:"bytes" zero:"unlimited" min:"1KB" help:"over all shards, split evenly"`
-	Eviction  string        `key:"eviction" oneof:"allkeys-lru exact-lru" help:"Redis's sampled LRU, or the textbook one"`
+	Eviction  string        `key:"eviction" oneof:"allkeys-lru allkeys-lfu allkeys-lrm allkeys-random volatile-lru volatile-lfu volatile-lrm volatile-random volatile-ttl noeviction exact-lru" help:"Redis's maxmemory-policy, or the textbook LRU"`
 }
 
 // DefaultConfig returns one shard in the same data centre.
@@ -57,16 +57,9 @@ func transfer(bytes int64, nanosPerByte float64) time.Duration {
 	return time.Duration(float64(bytes)*nanosPerByte + 0.5)
 }
 
-// Room returns how many values of this size fit, and false if there is no limit.
-func (c Config) Room(valueSize int64) (keys int64, limited bool) {
-	byMemory := c.MaxMemory / int64(c.Shards) / (keyBytes + valueSize) * int64(c.Shards)
-	switch {
-	case c.MaxMemory == 0:
-		return c.MaxKeys, c.MaxKeys > 0
-	case c.MaxKeys == 0:
-		return byMemory, true
-	}
-	return min(c.MaxKeys, byMemory), true
+// Overflows reports whether so many keys, with so many bytes of values, are more than there is room for.
+func (c Config) Overflows(keys, valueBytes float64) bool {
+	return c.MaxKeys > 0 && keys > float64(c.MaxKeys) || c.MaxMemory > 0 && keys*keyBytes+valueBytes > float64(c.MaxMemory)
 }
 
 // Usage is what the servers did over some time, as INFO would tell it.
@@ -82,6 +75,11 @@ type Usage struct {
 type Server struct {
 	// MaxInFlight caps the commands under way; more are refused.
 	MaxInFlight int
+	// Timeout, unless zero, is how long a client waits for a reply.
+	Timeout time.Duration
+	// Subscribers counts those who hear what is published; Deliver gives one of them a notice.
+	Subscribers int
+	Deliver     func(subscriber int, n strategies.Notice)
 
 	kernel       *sim.Kernel
 	network      sim.Sampler
@@ -92,6 +90,9 @@ type Server struct {
 	store        store
 	expiry       sim.Event
 	busy         []time.Duration
+	chance       *sim.Stream // of faults
+	notices      sim.Pool[notice]
+	profile      profile
 }
 
 // New returns an empty server. Keys of ids 1 to rows get a faster index.
@@ -109,13 +110,15 @@ func New(k *sim.Kernel, config Config, rows, seed int64) *Server {
 	for i := range s.shards {
 		s.shards[i].keyspace = newKeyspace(&s.store, config, i)
 	}
-	s.commands.New = s.newCommand
+	s.commands.New, s.notices.New, s.store.changed = s.newCommand, s.newNotice, s.tellTrackers
+	s.chance, s.profile = sim.NewStream(seed, "redis faults"), newProfile(seed)
 	s.expiry = sim.Event{Label: "active expiry", Fire: s.expireSome}
 	return s
 }
 
 type shard struct {
 	keyspace
+	Fault
 	busyUntil time.Duration
 	work      time.Duration // accepted and not yet reported as Usage
 }
@@ -128,7 +131,7 @@ func (s *Server) ShardOf(key strategies.Key) int {
 	if n == 1 {
 		return 0
 	}
-	hi, lo := bits.Mul64(uint64(key.ID)^0xa0761d6478bd642f, uint64(key.ID)<<8^uint64(key.Space)^0xe7037ed1a0b428db)
+	hi, lo := bits.Mul64(uint64(key.ID)^0xa0761d6478bd642f, uint64(key.ID)<<16^uint64(key.Space)<<8^uint64(key.Part)^0xe7037ed1a0b428db)
 	slot := int((hi ^ lo) % hashSlots)
 	return (slot*n/hashSlots + int(key.Copy)) % n
 }
@@ -146,20 +149,31 @@ func (s *Server) TakeUsage() Usage {
 	return usage
 }
 
-// Preload stores an entry as if it had been last used at usedAt, and filled
-// at filledAt. Both may be before zero. Preload the least recently used first.
-func (s *Server) Preload(key strategies.Key, put strategies.Put, filledAt, usedAt time.Duration) {
-	if put.TTL > 0 && expiryOf(filledAt, put.TTL) <= 0 {
+// Preload stores an entry, if there is room, as if it had been filled at filledAt
+// and last used at usedAt. Both may be before zero. Preload the most recently used first.
+func (s *Server) Preload(key strategies.Key, put strategies.Put, filledAt, usedAt time.Duration, readsPerSecond float64) {
+	ks := &s.shards[s.ShardOf(key)].keyspace
+	if put.TTL > 0 && expiryOf(filledAt, put.TTL) <= 0 || ks.lacksRoom(nowhere, int64(put.Entry.Size)) {
 		return
 	}
-	space := &s.shards[s.ShardOf(key)].keyspace
-	if slot := space.put(key, put, filledAt); slot != nil {
-		slot.usedAt = lruClock(usedAt)
+	ks.put(key, put, filledAt).use = ks.policy.backdated(filledAt, usedAt, readsPerSecond)
+	s.profile.noteSize(key, int64(put.Entry.Size))
+	if at := int32(len(ks.slots) - 1); ks.policy.order == exactLRU {
+		ks.unlink(at)
+		ks.slots[at].older, ks.slots[at].newer = nowhere, ks.oldest
+		ks.relink(at)
 	}
 }
 
-// Flush removes a share of one shard's keys.
-func (s *Server) Flush(shard int, share float64) { s.shards[shard].flush(share) }
+// Peek returns a key's entry without using it, and false if there is none.
+func (s *Server) Peek(key strategies.Key) (strategies.Entry, bool) {
+	at := s.store.position(key)
+	if at == nowhere {
+		return strategies.Entry{}, false
+	}
+	entry := s.shards[s.ShardOf(key)].slots[at].entry
+	return entry, entry.Has
+}
 
 // Cached yields the row entries that a GET would find now.
 func (s *Server) Cached() iter.Seq2[strategies.Key, strategies.Entry] {
@@ -188,7 +202,7 @@ func (s *Server) InTransit() iter.Seq2[strategies.Key, strategies.Entry] {
 
 // Touch brings the rows' keys into the processor's cache. Its result means nothing.
 func (s *Server) Touch(ids []int64) (sum uint64) {
-	index, slots := s.store.dense[0], s.shards[0].slots
+	index, slots := s.store.plain, s.shards[0].slots
 	for _, id := range ids {
 		if uint64(id-1) < uint64(len(index)) {
 			sum += uint64(index[id-1])

@@ -3,6 +3,7 @@ package fakeredis
 import (
 	"container/list"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -16,8 +17,9 @@ const ms = time.Millisecond
 
 type deaf struct{}
 
-func (deaf) CommandEnded(time.Duration) {}
-func (deaf) Overflowed()                {}
+func (deaf) MaySend() error                    { return nil }
+func (deaf) CommandEnded(time.Duration, error) {}
+func (deaf) Overflowed()                       {}
 
 // A session is a client with methods that fail the test on an error.
 type session struct {
@@ -71,6 +73,12 @@ func (s session) put(key strategies.Key, version uint64, ttl time.Duration, toke
 	return stored
 }
 
+func (s session) drop(key strategies.Key, drop strategies.Drop) bool {
+	found, err := s.Drop(key, drop)
+	s.check(err)
+	return found
+}
+
 func (s session) claim(seen strategies.Entry, token strategies.Token) strategies.Claim {
 	claim, _, err := s.Claim(row(1), seen, token, 100*ms)
 	s.check(err)
@@ -107,7 +115,7 @@ func TestLeaseTokens(t *testing.T) {
 		s.expect("another's token stores nothing", !s.put(row(1), 1, 0, 2))
 		s.Release(row(1), 2)
 		s.expect("another can't release it", s.claim(none, 2) == strategies.Taken)
-		s.check(s.Drop(row(1)))
+		s.drop(row(1), strategies.Drop{})
 		s.expect("a delete voids it", !s.put(row(1), 1, 0, 1))
 
 		s.claim(none, 3)
@@ -121,7 +129,7 @@ func TestLeaseTokens(t *testing.T) {
 		s.expect("the entry expires under the token", s.version(row(1)) == 0 && s.put(row(1), 2, 0, 6))
 
 		s.claim(value(2), 7)
-		s.check(s.Mark(row(1)))
+		s.drop(row(1), strategies.Drop{Keep: true})
 		s.expect("a mark voids the token and keeps the value", !s.put(row(1), 3, 0, 7) && s.version(row(1)) == 2)
 		s.expect("a marked entry doesn't answer a claim", s.claim(none, 8) == strategies.Granted)
 	})
@@ -188,7 +196,7 @@ func TestExactLRUAgreesWithAList(t *testing.T) {
 			place, op := places[id], stream.IntN(10)
 			switch {
 			case op == 0:
-				s.check(s.Drop(row(id)))
+				s.drop(row(id), strategies.Drop{})
 			case op < 5:
 				s.put(row(id), 1, 0, 0)
 			default:
@@ -229,8 +237,9 @@ func TestActiveExpiryReclaimsKeysThatNobodyReads(t *testing.T) {
 			s.sleepUntil(time.Duration(id) * ms)
 			s.put(row(id), 1, time.Second, 0)
 		}
-		// 1,000 are alive, and Redis tolerates some dead ones among them.
-		s.expect("memory follows the live keys", s.server.TakeUsage().MemoryPeak < 1500*(keyBytes+100))
+		// 1,000 are alive. Redis 7.0.15, given the same commands, peaked at 1,464 keys.
+		keys := s.server.TakeUsage().MemoryPeak / (keyBytes + 100)
+		s.expect(fmt.Sprint(keys, " keys is within 10% of that"), math.Abs(float64(keys)/1464-1) < 0.1)
 		s.server.StopActiveExpiry()
 	})
 }

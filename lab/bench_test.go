@@ -30,7 +30,7 @@ func BenchmarkStrategy(b *testing.B) {
 		{"hot-key", `{ kind = "hot-key", rate = 10_000, writes = 0.001 }`},
 		{"trace", `{ kind = "trace", rate = 10_000, file = "keys.txt" }`},
 	} {
-		text := "duration = \"20s\"\ndata.rows = 10_000\nstrategy = [{ ttl = \"8s\" }]\nworkload = [" + w.tables + "]"
+		text := "duration = \"20s\"\ndata = { rows = 10_000, part = [{ name = \"a\" }, { name = \"b\" }] }\nstrategy = [{ ttl = \"8s\" }]\nworkload = [" + w.tables + "]"
 		for _, name := range strategies.Builtin().Names() {
 			b.Run(w.kind+"/"+name, func(b *testing.B) {
 				e, err := Parse(b.Context(), filepath.Join(dir, "bench.toml"), []byte(text), Options{Strategies: []string{name}, Seeds: 1})

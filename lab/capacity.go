@@ -1,11 +1,15 @@
 package lab
 
-import "time"
+import (
+	"time"
+
+	"example.com/cachelab/workloads"
+)
 
 // Capacity is what an experiment's settings imply, in operations a second.
 // It is +Inf where operations take no time.
 type Capacity struct {
-	// Offered is the requests a second with every workload running.
+	// Offered is the requests a second with every workload at its peak.
 	Offered float64
 	// DBReads and DBWrites are the most that the database serves of either alone.
 	DBReads, DBWrites float64
@@ -25,8 +29,15 @@ func (e *Experiment) Capacities() (all []Capacity) {
 			ShardGets: perSecond(1, get),
 			RedisGets: perSecond(c.Redis.Shards, get),
 		}
+		if c.DB.ReplicaLag > 0 {
+			capacity.DBReads = perSecond(c.DB.ReplicaWorkers, c.DB.Query.Average())
+		}
 		for _, w := range c.Workloads {
-			capacity.Offered += w.Base().Rate
+			rate := w.Base().Rate
+			if synthetic, ok := w.Settings.(workloads.Synthetic); ok {
+				rate = max(synthetic.Timing().OpeningRate(), synthetic.Timing().PeakRate)
+			}
+			capacity.Offered += rate
 		}
 		all = append(all, capacity)
 	}

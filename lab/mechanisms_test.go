@@ -44,7 +44,7 @@ func TestWriteThenDeleteFailsOnlyByLateFills(t *testing.T) {
 }
 
 func TestDelayedDoubleDeleteBoundsLateFillsUnlessLoadsAreSlower(t *testing.T) {
-	const delay = "strategy.delayed-double-delete.delay=50ms"
+	const delay, racing = "strategy.delayed-double-delete.delay=50ms", racing + "\nqueue = { send = \"0s\", latency = \"0s\" }"
 	before := try(t, racing, "delayed-double-delete", delay).between("stale_age_max_ms", 40, 51)
 	try(t, racing, "delayed-double-delete", delay, "strategy.delayed-double-delete.first=after").atMost("stale_reads", before.of("stale_reads")/2)
 	try(t, racing, "delayed-double-delete", delay, "db.query=100ms", "db.write=1ms", "db.workers=500").atLeast("stale_age_max_ms", 1000)

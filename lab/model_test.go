@@ -127,7 +127,10 @@ duration = "10s"
 workload = [{ rate = 100 }, { name = "burst", rate = 10_000, from = "2s", until = "2100ms" }]`
 	fine := try(t, scene, "no-cache").near("db_peak_qps", 10_100, 0.1)
 	try(t, scene, "no-cache", "window=730ms").is("db_peak_qps", fine.of("db_peak_qps"))
-	try(t, scene, "no-cache", "warmup=2050ms").atMost("db_peak_qps", 250)
+	try(t, scene, "no-cache", "warmup=2100ms").atMost("db_peak_qps", 250)
+	// A peak window that is cut short counts, but is not stretched.
+	try(t, scene, "no-cache", "warmup=2050ms").near("db_peak_qps", 5050, 0.15)
+	try(t, scene, "no-cache", "duration=2050ms").near("db_peak_qps", 5050, 0.15)
 }
 
 func TestRecovery(t *testing.T) {
@@ -139,7 +142,8 @@ event = [{ kind = "flush", at = "2500ms" }]
 workload = [{ name = "steady", rate = 1_200 }, { name = "flood", kind = "attack", rate = 30_000, from = "1s", until = "6s" }]`
 	try(t, scene, "no-cache").is("recovery_s", 4)
 	try(t, scene, "no-cache", "workload.flood.until=2s").is("recovery_s", 0)
-	try(t, scene, "no-cache", "workload.steady.rate=400").is("recovery_s", 6) // spans of three seconds
+	// Each second is judged with the next nine, and the run ends before there are two such spans.
+	try(t, scene, "no-cache", "workload.steady.rate=100").between("recovery_s", 3, 4)
 	never := try(t, scene, "no-cache", "workload.flood.from=19s", "workload.flood.until=20s")
 	if !never.NeverRecovers || !math.IsNaN(never.of("recovery_s")) {
 		t.Errorf("a run that ends badly never recovers, but got %v", never.of("recovery_s"))

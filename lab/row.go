@@ -21,9 +21,10 @@ type row struct {
 	// scopes has the summary's first.
 	scopes []metrics.Scope
 
-	mutex  sync.Mutex
-	seeds  [][]reading // by seed, then scope
-	detail results.Detail
+	mutex            sync.Mutex
+	seeds            [][]reading // by seed, then scope
+	detail           results.Detail
+	hotKeys, bigKeys []world.NamedKey
 }
 
 // A reading is one seed's metrics in one scope.
@@ -74,7 +75,7 @@ func scopesOf(plan *experiment.Experiment, p *experiment.Point, strategy string)
 
 func marksOf(c *world.Config) (marks []results.Mark) {
 	for _, e := range c.Events {
-		at, until := e.Span()
+		at, until := e.Span(c)
 		marks = append(marks, results.Mark{Name: e.Base().Name, At: at, Until: min(until, c.Duration)})
 	}
 	for _, w := range c.Workloads {
@@ -96,6 +97,9 @@ func (r *row) record(seed int, measured world.Measurements) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.seeds[seed], r.detail.Timelines[seed] = readings, measured.Timeline
+	if seed == 0 {
+		r.hotKeys, r.bigKeys = measured.HotKeys, measured.BigKeys
+	}
 	measured.Tallies[0].Latency.AddTo(r.detail.Latency)
 	measured.Tallies[0].StaleAges().AddTo(r.detail.StaleAge)
 }
@@ -114,7 +118,14 @@ func (r *row) stat(scope metrics.Scope, m int) (stat *results.Stat, never bool) 
 }
 
 func (r *row) summary() results.Row {
-	out := results.Row{Strategy: r.strategy.Name, Params: r.params, Metrics: results.Metrics{}}
+	out := results.Row{Strategy: r.strategy.Name, Params: r.params, Metrics: results.Metrics{}, NoTimeout: r.point.Config.App.Timeout == 0}
+	out.HottestKeys, out.BiggestKeys = []results.HotKey{}, []results.BigKey{}
+	for _, k := range r.hotKeys {
+		out.HottestKeys = append(out.HottestKeys, results.HotKey{Key: k.Name, Share: k.Value})
+	}
+	for _, k := range r.bigKeys {
+		out.BiggestKeys = append(out.BiggestKeys, results.BigKey{Key: k.Name, Bytes: int64(k.Value)})
+	}
 	for m, metric := range metrics.Catalog {
 		if !metric.Is(metrics.AfterEvent) || len(r.point.Config.Events) > 0 {
 			stat, never := r.stat(r.point.Scope(), m)

@@ -120,7 +120,7 @@ func (j *job) watch(jobs int) (float64, error) {
 	}
 	config := c.row.point.Config
 	// Setting up many rows fires no events, and jobs may have to share a core.
-	setUp := time.Duration(config.Data.Rows) * time.Duration(config.App.Instances) * time.Microsecond
+	setUp := time.Duration(config.Data.Rows) * time.Duration(config.App.Instances+c.row.strategy.KeysPerRow()) * time.Microsecond
 	if j.silence += monitorPeriod; j.silence > (patience+setUp)*time.Duration(1+jobs/(1+runtime.GOMAXPROCS(0))) {
 		return 0, fmt.Errorf("%s: nothing has happened for %s; a mechanism must wait only through its ports, and must not loop without them", c, j.silence)
 	}
@@ -142,7 +142,9 @@ const (
 func (e *Experiment) defaultJobs() int {
 	var rows int64
 	for _, p := range e.plan.Points {
-		rows = max(rows, p.Config.Data.Rows)
+		for _, s := range p.Strategies {
+			rows = max(rows, (p.Config.Data.Rows+p.Config.SpareRows())*int64(s.KeysPerRow()))
+		}
 	}
 	memory, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
 	if err != nil {

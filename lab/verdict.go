@@ -48,7 +48,10 @@ func judge(v *results.Verdict, x *experiment.Expectation, r *row, peers []*row) 
 		v.Reason = "it never recovers"
 		return
 	case stat == nil && metric.Is(metrics.OfStale):
-		v.Reason, v.OK = "no read was stale", x.Min == nil
+		v.Reason = "the stale reads were of rows that no write had changed, so they have no age"
+		if stale, _ := r.stat(scope, metrics.Find("stale_reads")); stale.Max == 0 {
+			v.Reason, v.OK = "no read was stale", x.Min == nil
+		}
 		return
 	case stat == nil:
 		v.Reason = "there was nothing to measure"

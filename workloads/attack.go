@@ -4,12 +4,16 @@ var attackKind = Kind{
 	Name:    "attack",
 	Summary: "Poisson reads of rows that don't exist",
 	Hostile: true,
-	New:     func() Settings { return &Attack{Common: Common{Rate: defaultRate}, IDs: "unique", Pool: 100} },
+	New: func() Settings {
+		a := &Attack{Arrivals: newArrivals(), IDs: "unique", Pool: 100}
+		a.Sources = 10
+		return a
+	},
 }
 
 // Attack is cache penetration.
 type Attack struct {
-	Common
+	Arrivals
 	IDs  string `key:"ids" oneof:"unique repeated invalid" help:"never the same id, ids from a small pool, or zero and negative ids"`
 	Pool int64  `key:"pool" min:"1" max:"1e9" help:"how many ids \"repeated\" draws from"`
 }
@@ -22,7 +26,7 @@ const attackIDs = 1 << 61
 func (a *Attack) Open(scene *Scene) (Source, error) {
 	stream := a.stream(scene, "ids")
 	first, sent := attackIDs+stream.Int64N(attackIDs), int64(0)
-	return newPoisson(scene, &a.Common, 0, func(batch []Request) {
+	return a.open(scene, func(batch []Request) {
 		for i := range batch {
 			switch a.IDs {
 			case "repeated":

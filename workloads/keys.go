@@ -3,6 +3,7 @@ package workloads
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,29 @@ const (
 
 // Keys numbers the distinct keys of traces from 1, in order of first appearance.
 // The zero value is empty.
-type Keys struct{ ids map[string]uint32 }
+type Keys struct {
+	ids    map[string]uint32
+	counts []int64 // by id-1
+}
+
+func (k *Keys) hottest(n int) []int64 {
+	ids := make([]int64, len(k.counts))
+	for i := range ids {
+		ids[i] = int64(i + 1)
+	}
+	slices.SortStableFunc(ids, func(a, b int64) int { return cmp.Compare(k.counts[b-1], k.counts[a-1]) })
+	return ids[:min(n, len(ids))]
+}
+
+// Name returns the key that has an id, or nothing. It is slow.
+func (k *Keys) Name(id int64) string {
+	for name, its := range k.ids {
+		if int64(its) == id {
+			return name
+		}
+	}
+	return ""
+}
 
 // Len counts the keys.
 func (k *Keys) Len() int64 { return int64(len(k.ids)) }
@@ -38,7 +61,7 @@ func (k *Keys) Scan(ctx context.Context, path string) (requests int64, err error
 	}
 	for ; ; requests++ {
 		key, err := lines.next()
-		switch {
+		switch id := k.ids[string(key)]; {
 		case err != nil:
 			return 0, err
 		case key == nil && requests == 0:
@@ -47,13 +70,14 @@ func (k *Keys) Scan(ctx context.Context, path string) (requests int64, err error
 			return requests, nil
 		case requests%(1<<16) == 0 && ctx.Err() != nil:
 			return 0, ctx.Err()
-		case k.ids[string(key)] > 0:
+		case id > 0:
+			k.counts[id-1]++
 		case slices.ContainsFunc(key, isControl):
 			return 0, fmt.Errorf("%s:%d: this is not a line of text; is the file compressed or binary?", path, lines.line)
 		case len(k.ids) == MaxRows:
 			return 0, fmt.Errorf("%s:%d: a trace may have at most 100 million distinct keys", path, lines.line)
 		default:
-			k.ids[string(key)] = uint32(len(k.ids) + 1)
+			k.ids[string(key)], k.counts = uint32(len(k.ids)+1), append(k.counts, 1)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 var traceKind = Kind{
 	Name:    "trace",
 	Summary: "Replays a file of recorded requests; its keys are the rows",
-	New:     func() Settings { return &Trace{Common: Common{Rate: defaultRate}, Format: "keys"} },
+	New:     func() Settings { return &Trace{Common: newCommon(), Format: "keys"} },
 }
 
 // Trace is recorded traffic.
@@ -21,13 +21,13 @@ type Trace struct {
 	File   string `key:"file" help:"relative to the experiment file"`
 	Format string `key:"format" oneof:"keys" help:"keys: one key a line, each a read, evenly spaced at rate"`
 
-	// Path is where File was found, and Requests is what Keys.Scan counted there.
-	Path     string
-	Requests int64
+	// Path is where File was found, and Lines is what Keys.Scan counted there.
+	Path  string
+	Lines int64
 }
 
 // Check implements Checker.
-func (t *Trace) Check(int64) (string, error) {
+func (t *Trace) Check(*Scene) (string, error) {
 	switch {
 	case t.File == "":
 		return "file", errors.New("a trace needs a `file`")
@@ -38,7 +38,12 @@ func (t *Trace) Check(int64) (string, error) {
 }
 
 // Length returns how long the whole trace takes to replay.
-func (t *Trace) Length() time.Duration { return t.offset(t.Requests) }
+func (t *Trace) Length() time.Duration { return t.offset(t.Lines) }
+
+// Requests implements Settings.
+func (t *Trace) Requests(duration time.Duration) float64 {
+	return min(t.Rate*max(0, t.End(duration)-t.From).Seconds(), float64(t.Lines))
+}
 
 func (t *Trace) offset(request int64) time.Duration {
 	return time.Duration(min(math.Round(float64(request)*float64(time.Second)/t.Rate), float64(sim.Never/2)))
@@ -66,7 +71,7 @@ type replay struct {
 func (r *replay) Fill(batch []Request) (int, error) {
 	for n := range batch {
 		at := r.trace.From + r.trace.offset(r.sent)
-		if r.sent == r.trace.Requests || at >= r.end {
+		if r.sent == r.trace.Lines || at >= r.end {
 			return n, nil
 		}
 		key, err := r.next()

@@ -35,6 +35,12 @@ func drain(t *testing.T, settings Settings, scene *Scene) (all []Request) {
 	}
 }
 
+func steady(rate float64) Arrivals {
+	a := newArrivals()
+	a.Rate = rate
+	return a
+}
+
 // fits reports whether counts are plausible for those weights, by a chi-squared test.
 func fits(counts, weights []float64) bool {
 	expected := slices.Clone(weights)
@@ -91,12 +97,13 @@ func TestAnOrderIsAPermutation(t *testing.T) {
 }
 
 func TestRequestsMatchTheRatesThatAWarmStartAssumes(t *testing.T) {
-	common := Common{Name: "w", Rate: 20_000, From: time.Second, Until: 11 * time.Second}
+	common, mix := steady(20_000), Mix{Writes: 0.15, Deletes: 0.05}
+	common.From, common.Until = time.Second, 11*time.Second
 	for name, settings := range map[string]Settings{
-		"same":        &Zipf{common, 0.99, 0.2, "same"},
-		"independent": &Zipf{common, 0.99, 0.2, "independent"},
-		"uniform":     &Zipf{common, 0.99, 0.2, "uniform"},
-		"hot-key":     &HotKey{Common: common, Keys: 100, Writes: 0.2},
+		"same":        &Zipf{common, "", 0.99, mix, "same"},
+		"independent": &Zipf{common, "", 0.99, mix, "independent"},
+		"uniform":     &Zipf{common, "", 0.99, mix, "uniform"},
+		"hot-key":     &HotKey{Arrivals: common, Keys: 100, Mix: mix},
 	} {
 		scene := &Scene{Seed: 1, Rows: 100, Duration: time.Minute}
 		rates, counts, weights := make([]float32, 200), make([]float64, 200), make([]float64, 200)
@@ -121,11 +128,53 @@ func TestRequestsMatchTheRatesThatAWarmStartAssumes(t *testing.T) {
 	}
 }
 
+func TestChangingRatesFollowTheirShapes(t *testing.T) {
+	// Requests in each of ten seconds, from 1,000 a second to a peak of 9,000.
+	for shape, want := range map[string][]float64{
+		"spike": {1000, 1000, 9000, 9000, 9000, 9000, 1000, 1000, 1000, 1000},
+		"ramp":  {1000, 1000, 2000, 4000, 6000, 8000, 9000, 9000, 9000, 9000},
+		"cycle": {2454, 7546, 7546, 2454, 2454, 7546, 7546, 2454, 2454, 7546}, // 5,000 ∓ 4,000 × 2/π
+	} {
+		a := steady(1000)
+		a.Shape, a.PeakRate, a.PeakFrom, a.PeakUntil, a.Period = shape, 9000, 2*time.Second, 6*time.Second, 4*time.Second
+		counts := make([]float64, len(want))
+		for _, r := range drain(t, &Attack{Arrivals: a}, &Scene{Duration: 10 * time.Second}) {
+			counts[r.At/time.Second]++
+		}
+		if total := floats.Sum(want); !fits(counts, want) || math.Abs(floats.Sum(counts)/total-1) > 0.015 || math.Abs(a.Requests(10*time.Second)-total) > 3 {
+			t.Errorf("%s: %v, and %v were expected in all", shape, counts, a.Requests(10*time.Second))
+		}
+	}
+}
+
+func TestInsertsTakeFreshIDsAndRecentReadsFollowThem(t *testing.T) {
+	z := &Zipf{Arrivals: steady(10_000), Preset: "ycsb-d"}
+	z.ApplyPreset()
+	scene := &Scene{Rows: 1000, Duration: 10 * time.Second, Spare: map[string]IDRange{"": {1001, SpareRows(z, 10*time.Second)}}}
+	next, ahead, reads := int64(1001), 0.0, 0.0
+	for _, r := range drain(t, z, scene) {
+		switch {
+		case r.ID > next || r.ID < 1 || r.Writes() && r.ID != next:
+			t.Fatalf("%+v, when the next row is %d", r, next)
+		case r.Writes():
+			next++
+		default:
+			if reads++; r.ID == next {
+				ahead++
+			}
+		}
+	}
+	// The first of 1,000 ranks at skew 0.99 has 12.9% of the weight.
+	if math.Abs(float64(next-1001)/5000-1) > 0.05 || math.Abs(ahead/reads-0.129) > 0.005 {
+		t.Errorf("%d inserts, and %v of reads were ahead of them", next-1001, ahead/reads)
+	}
+}
+
 func TestAHotKeyStartsAtZipfsTopRowAndMoves(t *testing.T) {
 	scene := &Scene{Seed: 3, Rows: 100_000, Duration: 4 * time.Second}
-	top := drain(t, &Zipf{Common: Common{Name: "z", Rate: 10}, Skew: 50}, scene)[0].ID
+	top := drain(t, &Zipf{Arrivals: steady(10), Skew: 50}, scene)[0].ID
 	var ids []int64
-	for _, r := range drain(t, &HotKey{Common: Common{Name: "h", Rate: 1000}, Keys: 1, MoveEvery: time.Second}, scene) {
+	for _, r := range drain(t, &HotKey{Arrivals: steady(1000), Keys: 1, MoveEvery: time.Second}, scene) {
 		ids = append(ids, r.ID)
 	}
 	if ids = slices.Compact(ids); len(ids) != 4 || ids[0] != top {
@@ -135,10 +184,10 @@ func TestAHotKeyStartsAtZipfsTopRowAndMoves(t *testing.T) {
 
 func TestAttacksAskOnlyForMissingRows(t *testing.T) {
 	for _, ids := range []string{"unique", "repeated", "invalid"} {
-		requests := drain(t, &Attack{Common{Rate: 1000}, ids, 7}, &Scene{Rows: MaxRows, Duration: time.Second})
+		requests := drain(t, &Attack{steady(1000), ids, 7}, &Scene{Rows: MaxRows, Duration: time.Second})
 		distinct := map[int64]bool{}
 		for _, r := range requests {
-			if distinct[r.ID] = true; r.Write || r.ID > 0 && (r.ID <= MaxRows || ids == "invalid") {
+			if distinct[r.ID] = true; r.Writes() || r.ID > 0 && (r.ID <= MaxRows || ids == "invalid") {
 				t.Fatalf("%s: %+v", ids, r)
 			}
 		}
@@ -153,7 +202,7 @@ func scan(t *testing.T, text string) (*Trace, *Keys, error) {
 	trace, keys := &Trace{Common: Common{Rate: 4}, Path: filepath.Join(t.TempDir(), "trace")}, new(Keys)
 	err := os.WriteFile(trace.Path, []byte(text), 0o600)
 	if err == nil {
-		trace.Requests, err = keys.Scan(t.Context(), trace.Path)
+		trace.Lines, err = keys.Scan(t.Context(), trace.Path)
 	}
 	return trace, keys, err
 }

@@ -21,14 +21,23 @@ var massExpiryKind = Kind{
 
 // Zipf is traffic with a few popular rows and a long tail.
 type Zipf struct {
-	Common
-	Skew      float64 `key:"skew" max:"100" help:"0 is uniform; higher favours the top ranks"`
-	Writes    float64 `key:"writes" max:"1" help:"the share of requests that write"`
-	WriteKeys string  `key:"write_keys" oneof:"same independent uniform" help:"writes follow the reads' ranking, a ranking of their own, or none"`
+	Arrivals
+	Preset string  `key:"preset" zero:"none" oneof:"ycsb-a ycsb-b ycsb-c ycsb-d twitter-12 twitter-18 twitter-25 twitter-51 twitter-52" help:"a published skew and mix, for the keys that aren't set"`
+	Skew   float64 `key:"skew" max:"100" help:"0 is uniform; higher favours the top ranks"`
+	Mix
+	WriteKeys string `key:"write_keys" oneof:"same independent uniform" help:"writes follow the reads' ranking, a ranking of their own, or none"`
 }
 
 func newZipf() Settings {
-	return &Zipf{Common: Common{Rate: defaultRate}, Skew: 0.99, WriteKeys: "same"}
+	return &Zipf{Arrivals: newArrivals(), Skew: 0.99, WriteKeys: "same"}
+}
+
+// Check implements Checker.
+func (z *Zipf) Check(scene *Scene) (string, error) {
+	if key, err := z.Mix.check(scene); err != nil {
+		return key, err
+	}
+	return z.Arrivals.Check(scene)
 }
 
 // popularity returns the skew of reads or of writes, and the rows in their order.
@@ -52,17 +61,18 @@ func (z *Zipf) Open(scene *Scene) (Source, error) {
 		skew, order := z.popularity(scene, i == 1)
 		ranks[i], orders[i] = newRankSampler(scene.Rows, skew), order
 	}
-	stream := z.stream(scene, "rows")
-	return newPoisson(scene, &z.Common, z.Writes, func(batch []Request) {
+	stream, mixer := z.stream(scene, "rows"), z.mixer(scene, &z.Arrivals, z.Skew)
+	return z.open(scene, func(batch []Request) {
 		for i := range batch {
-			side := batch[i].side()
-			batch[i].ID = orders[side].id(ranks[side].draw(stream))
+			if r := &batch[i]; !mixer.choose(r) {
+				r.ID = orders[r.side()].id(ranks[r.side()].draw(stream))
+			}
 		}
 	}), nil
 }
 
 func (r *Request) side() (i int) {
-	if r.Write {
+	if r.Writes() {
 		i = 1
 	}
 	return i
@@ -84,6 +94,6 @@ func (z *Zipf) AddRates(scene *Scene, reads, writes []float32) {
 			rates[order.id(int64(rank+1))-1] += float32(scale * weight)
 		}
 	}
-	add(reads, z.Rate*(1-z.Writes), false)
-	add(writes, z.Rate*z.Writes, true)
+	add(reads, z.OpeningRate()*z.readShare(), false)
+	add(writes, z.OpeningRate()*(z.Writes+z.Deletes), true)
 }

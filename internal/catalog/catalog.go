@@ -5,6 +5,8 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"example.com/cachelab/experiments"
@@ -68,13 +70,29 @@ func Experiments() Topic {
 func Mechanisms(registry strategies.Registry) Topic {
 	topic := Topic{Name: "mechanisms"}
 	for _, m := range registry {
-		entry := Entry{m.Name, m.Summary, []string{m.Help}, keysOf(m.Name, schema.FieldsOf(m.New(experiment.DefaultSetup())))}
+		entry := Entry{Name: m.Name, Summary: m.Summary, Paragraphs: []string{m.Help}}
+		if m.Design == nil {
+			entry.Keys = keysOf(m.Name, schema.FieldsOf(m.New(experiment.DefaultSetup())))
+		} else {
+			entry.Paragraphs = append(entry.Paragraphs, describe(m.Design))
+		}
 		if m.Role != "" {
 			entry.Paragraphs = append(entry.Paragraphs, fmt.Sprintf("It is a %s, of which a strategy can have only one.", m.Role))
 		}
 		topic.Entries = append(topic.Entries, entry)
 	}
 	return topic
+}
+
+func describe(d *strategies.Design) string {
+	var names, settings []string
+	for _, use := range d.Uses {
+		names = append(names, use.Name)
+		for _, key := range slices.Sorted(maps.Keys(use.Set)) {
+			settings = append(settings, fmt.Sprintf(", %s.%s = %s", use.Name, key, use.Set[key]))
+		}
+	}
+	return fmt.Sprintf("It stands for %s, with ttl = %s%s.", strings.Join(names, " + "), schema.FormatDuration(d.TTL), strings.Join(settings, ""))
 }
 
 // Workloads describes the kinds of workload.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/cachelab/internal/schema"
+	"example.com/cachelab/internal/world"
 	"example.com/cachelab/workloads"
 )
 
@@ -40,6 +41,8 @@ func (l *loader) checkPoint(p *Point, cells int) {
 	l.checkNames(root, "event", p.eventNames())
 	l.checkNames(root, "strategy", p.StrategyNames())
 
+	l.checkData(p)
+	scene := c.Scene(0)
 	for i, w := range c.Workloads {
 		table, base := root.Get("workload").Items[i], w.Base()
 		if base.From >= c.Duration {
@@ -47,8 +50,12 @@ func (l *loader) checkPoint(p *Point, cells int) {
 		} else if base.From >= base.End(c.Duration) {
 			l.problems.Addf(table.PosOf("until"), "workload.until", "%s is not after `from`, which is %s", span(base.Until), span(base.From))
 		}
+		if base.Part != "" && c.Data.PartNumber(base.Part) == 0 {
+			parts := namesOf(c.Data.Parts, func(p world.Part) string { return p.Name })
+			l.problems.Addf(table.PosOf("part"), "workload.part", "no [[data.part]] is called %q; %s", base.Part, schema.Suggest(base.Part, parts))
+		}
 		if checker, ok := w.Settings.(workloads.Checker); ok {
-			if key, err := checker.Check(c.Data.Rows); err != nil {
+			if key, err := checker.Check(scene); err != nil {
 				l.problems.Addf(table.PosOf(key), "workload."+key, "%v", err)
 			}
 		}
@@ -57,6 +64,8 @@ func (l *loader) checkPoint(p *Point, cells int) {
 		table := root.Get("event").Items[i]
 		if at := e.Base().At; at >= c.Duration {
 			l.problems.Addf(table.PosOf("at"), "event.at", "%s is not before the end of the run, at %s", span(at), span(c.Duration))
+		} else if _, until := e.Span(c); table.Get("until") != nil && until <= at && e.Kind.Name != "flush" {
+			l.problems.Addf(table.PosOf("until"), "event.until", "%s is not after `at`, which is %s", span(until), span(at))
 		}
 		if key, err := e.Check(c); err != nil {
 			l.problems.Addf(table.PosOf(key), "event."+key, "%v", err)
@@ -92,7 +101,7 @@ func (l *loader) fitWindows(p *Point, cells int) {
 
 func (l *loader) checkRoom(p *Point) {
 	c, table := p.Config, p.root.Get("redis")
-	if room, limited := c.Redis.Room(c.Data.ValueSize); !limited || room >= int64(c.Redis.Shards) {
+	if shards := float64(c.Redis.Shards); !c.Redis.Overflows(shards, shards*float64(c.Data.ValueSize)) {
 		return
 	}
 	key := "max_memory"
@@ -100,4 +109,14 @@ func (l *loader) checkRoom(p *Point) {
 		key = "max_keys"
 	}
 	l.problems.Addf(table.PosOf(key), "redis."+key, "split over %d shards, this leaves one without room for a value of `data.value_size`", c.Redis.Shards)
+}
+
+func (l *loader) checkData(p *Point) {
+	c, table := p.Config, p.root.Get("data")
+	if c.Data.SizeP99 > 0 && (c.Data.SizeP99 < c.Data.ValueSize || c.Data.ValueSize == 0) {
+		l.problems.Addf(table.PosOf("value_size_p99"), "data.value_size_p99", "this must be at least `value_size`, the median, and that above zero")
+	}
+	if rows := c.Data.Rows + c.SpareRows(); rows > workloads.MaxRows {
+		l.problems.Addf(p.root.PosOf("workload"), "workload.inserts", "a run may have at most 100 million rows, and with its inserts this needs %d", rows)
+	}
 }

@@ -1,7 +1,9 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,8 +29,11 @@ func (p *Point) sections() []section {
 		{"app", schema.FieldsOf(&c.App)},
 		{"redis", schema.FieldsOf(&c.Redis)},
 		{"db", schema.FieldsOf(&c.DB)},
+		{"queue", schema.FieldsOf(&c.Queue)},
 	}
 }
+
+var sublists = map[string][]string{"data": {"part"}}
 
 var lists = []string{"workload", "event", "strategy"}
 
@@ -56,12 +61,13 @@ func (l *loader) read(root *schema.Node, problems *schema.Problems, withTraces b
 	p := &Point{Config: &config, header: l.defaultHeader(), root: root}
 	others := append([]string{"sweep", "expect"}, lists...)
 	for _, s := range p.sections() {
-		s.fields.Decode(root.Get(s.key), s.key, problems)
+		s.fields.Decode(root.Get(s.key), s.key, problems, sublists[s.key]...)
 		others = append(others, s.key)
 	}
 	p.topLevel().Decode(root, "", problems, others...)
 
-	config.Workloads = readWorkloads(root.Get("workload"), problems)
+	readParts(root.Get("data"), &config.Data, problems)
+	config.Workloads = readWorkloads(root.Get("workload"), &config, problems)
 	if withTraces {
 		l.attachTraces(p)
 	}
@@ -103,7 +109,7 @@ func freeName(kind string, taken []string) string {
 	return name
 }
 
-func readWorkloads(list *schema.Node, problems *schema.Problems) (read []world.Workload) {
+func readWorkloads(list *schema.Node, config *world.Config, problems *schema.Problems) (read []world.Workload) {
 	kinds := workloads.Kinds()
 	names := namesOf(kinds, func(k workloads.Kind) string { return k.Name })
 	var taken []string
@@ -115,11 +121,55 @@ func readWorkloads(list *schema.Node, problems *schema.Problems) (read []world.W
 		w := world.Workload{Kind: kinds[max(i, 0)], Settings: kinds[max(i, 0)].New()}
 		w.Base().Name = freeName(w.Kind.Name, taken)
 		if i >= 0 {
-			schema.FieldsOf(w.Settings).Decode(table, "workload", problems, "kind")
+			readWorkload(table, w.Settings, config, problems)
 		}
 		read, taken = append(read, w), append(taken, w.Base().Name)
 	}
 	return read
+}
+
+func readWorkload(table *schema.Node, settings workloads.Settings, config *world.Config, problems *schema.Problems) {
+	fields := schema.FieldsOf(settings)
+	fields.Decode(table, "workload", problems, "kind")
+	if zipf, ok := settings.(*workloads.Zipf); ok && zipf.ApplyPreset() {
+		fields.Decode(table, "workload", problems, "kind") // again, so that the file's own keys win
+	}
+	if synthetic, ok := settings.(workloads.Synthetic); ok && synthetic.Timing().Clients > 0 {
+		if table.Get("rate") == nil {
+			settings.Base().Rate = 0
+		}
+		// As if one request in ten went to the database.
+		synthetic.Timing().RoundTrip = 2*config.Redis.Network.Average() + config.Redis.Service + config.DB.Query.Average()/10
+	}
+}
+
+// Part names are keys in split.ttl, and an item's place must fit the judge's numbering.
+const maxParts = 16
+
+var partName = regexp.MustCompile(`^[\pL\pN_-]+$`)
+
+func readParts(table *schema.Node, data *world.Data, problems *schema.Problems) {
+	list := table.Get("part")
+	if list == nil {
+		return
+	}
+	if list.Kind != schema.List || len(list.Items) > maxParts {
+		problems.Addf(list.Pos, "data.part", "expected up to %d tables, each headed [[data.part]]", maxParts)
+		return
+	}
+	var sum int64
+	for _, entry := range list.Items {
+		part := world.Part{Size: 1 << 10}
+		schema.FieldsOf(&part).Decode(entry, "data.part", problems)
+		if !partName.MatchString(part.Name) || part.Name != strings.ToLower(part.Name) || part.Name == "all" || data.PartNumber(part.Name) > 0 {
+			problems.Addf(entry.PosOf("name"), "data.part.name", "each part needs a `name` of its own, in lower-case letters, digits, - and _")
+		}
+		data.Parts, sum = append(data.Parts, part), sum+part.Size
+	}
+	if size := table.Get("value_size"); size != nil && sum > 0 && data.ValueSize != sum {
+		problems.Addf(size.Pos, "data.value_size", "a row is as big as its parts together; leave `value_size` out")
+	}
+	data.ValueSize = cmp.Or(sum, data.ValueSize)
 }
 
 func readEvents(list *schema.Node, config *world.Config, problems *schema.Problems) (read []world.Event) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/cachelab/internal/schema"
+	"example.com/cachelab/internal/world"
 )
 
 // filled returns the point as a file with every key in it.
@@ -17,6 +18,13 @@ func (p *Point) filled() *schema.Node {
 	}
 	for _, s := range p.sections() {
 		add(root, s.key, s.fields.Encode())
+	}
+	parts := &schema.Node{Kind: schema.List}
+	for i := range p.Config.Data.Parts {
+		parts.Items = append(parts.Items, schema.FieldsOf(&p.Config.Data.Parts[i]).Encode())
+	}
+	if len(parts.Items) > 0 {
+		add(root.Get("data"), "part", parts)
 	}
 	addEntry := func(list string, kind string, fields schema.Fields) {
 		entry := fields.Encode()
@@ -56,7 +64,7 @@ func (p *Point) lines() (lines []line) {
 	var pairs func(filled, written *schema.Node, prefix string)
 	pairs = func(filled, written *schema.Node, prefix string) {
 		for _, m := range filled.Members {
-			if key := schema.Join(prefix, m.Key); m.Kind == schema.Table && !isLatency(m.Node) {
+			if key := schema.Join(prefix, schema.QuoteKey(m.Key)); m.Kind == schema.Table && !isLatency(m.Node) {
 				pairs(m.Node, written.Get(m.Key), key)
 			} else {
 				lines = append(lines, line{key + " = " + m.String(), key, written.Get(m.Key) == nil})
@@ -139,5 +147,5 @@ func Tables() []Table {
 	for _, s := range p.sections() {
 		tables = append(tables, Table{"[" + s.key + "]", s.fields})
 	}
-	return append(tables, Table{"[[strategy]]", p.Strategies[0].fields()}, Table{"[[expect]]", schema.FieldsOf(new(Expectation))})
+	return append(tables, Table{"[[data.part]]", schema.FieldsOf(&world.Part{Size: 1 << 10})}, Table{"[[strategy]]", p.Strategies[0].fields()}, Table{"[[expect]]", schema.FieldsOf(new(Expectation))})
 }

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,9 +14,11 @@ import (
 
 // A Strategy is one [[strategy]] table.
 type Strategy struct {
-	Name string        `key:"name" help:"by default the mechanisms joined by \"+\""`
-	TTL  time.Duration `key:"ttl" zero:"never" min:"1ms" help:"how long a cached row lives"`
-	Uses []strategies.Use
+	Name            string        `key:"name" help:"by default the mechanisms joined by \"+\""`
+	TTL             time.Duration `key:"ttl" zero:"never" min:"1ms" help:"how long a cached row lives"`
+	LoadFrom        string        `key:"load_from" oneof:"replica primary" help:"where loads go, if there is a replica"`
+	InvalidateLists bool          `key:"invalidate_lists" help:"false makes a write forget the list page that shows its row"`
+	Uses            []strategies.Use
 	*strategies.Strategy
 }
 
@@ -24,35 +27,78 @@ const (
 	defaultMechanism = "write-then-delete"
 )
 
-func setupOf(config *world.Config, ttl time.Duration) strategies.Setup {
-	return strategies.Setup{TTL: ttl, Rows: config.Data.Rows, Instances: config.App.Instances}
+func newStrategy(name string) *Strategy {
+	return &Strategy{Name: name, TTL: defaultTTL, LoadFrom: "replica", InvalidateLists: true}
+}
+
+func (s *Strategy) setup(c *world.Config) strategies.Setup {
+	return strategies.Setup{
+		TTL: s.TTL, FromPrimary: s.LoadFrom == "primary", ForgetsPages: !s.InvalidateLists,
+		Rows: c.Data.Rows + c.SpareRows(), GroupSize: c.Data.GroupSize, Instances: c.App.Instances, ShardBytes: c.Redis.MaxMemory / int64(c.Redis.Shards),
+		Parts: namesOf(c.Data.Parts, func(p world.Part) string { return p.Name }), PartShares: c.Data.PartShares(),
+	}
 }
 
 // DefaultSetup is what a mechanism is told when an experiment sets nothing.
 func DefaultSetup() strategies.Setup {
 	config := world.DefaultConfig()
-	return setupOf(&config, defaultTTL)
+	return newStrategy("").setup(&config)
+}
+
+// A pick is a mechanism in a strategy, before it has settings.
+type pick struct {
+	strategies.Use
+	preset map[string]string
+}
+
+// expand replaces each design with its mechanisms. One that is also listed by itself counts once.
+func (s *Strategy) expand(listed []strategies.Mechanism, registry strategies.Registry) (picks []pick) {
+	for _, m := range listed {
+		if m.Design == nil {
+			continue
+		}
+		s.TTL = m.Design.TTL
+		for _, preset := range m.Design.Uses {
+			part, ok := registry.Find(preset.Name)
+			if ok && !slices.ContainsFunc(picks, func(p pick) bool { return p.Name == part.Name }) {
+				picks = append(picks, pick{strategies.Use{Mechanism: part, Within: m.Name}, preset.Set})
+			}
+		}
+	}
+	for _, m := range listed {
+		if m.Design == nil && !slices.ContainsFunc(picks, func(p pick) bool { return p.Name == m.Name && p.Within != "" }) {
+			picks = append(picks, pick{Use: strategies.Use{Mechanism: m}})
+		}
+	}
+	return picks
 }
 
 func (l *loader) readStrategy(table *schema.Node, config *world.Config, problems *schema.Problems) *Strategy {
 	registry := l.options.Registry
-	names, known := readUse(table, registry, problems)
-	s := &Strategy{Name: cmp.Or(strings.Join(names, "+"), defaultMechanism), TTL: defaultTTL}
-	others := append([]string{"use"}, names...)
+	names, listed := readUse(table, registry, problems)
+	s := newStrategy(cmp.Or(strings.Join(names, "+"), defaultMechanism))
+	picks := s.expand(listed, registry)
+	others := append(namesOf(picks, func(p pick) string { return p.Name }), "use")
 	for _, m := range table.Members {
 		name := strings.ToLower(m.Key)
-		if _, exists := registry.Find(name); exists && !slices.Contains(names, name) {
+		if _, exists := registry.Find(name); exists && !slices.Contains(others, name) {
 			problems.Addf(m.Pos, "strategy."+m.Key, "`%s` is not in this strategy's `use`; add it there, or remove its parameters", name)
 			others = append(others, name)
 		}
 	}
 	s.fields().Decode(table, "strategy", problems, others...)
 
-	setup := setupOf(config, s.TTL)
-	for _, m := range known {
-		use := strategies.Use{Mechanism: m, Settings: m.New(setup)}
-		schema.FieldsOf(use.Settings).Decode(table.Get(m.Name), "strategy."+m.Name, problems)
-		s.Uses = append(s.Uses, use)
+	setup := s.setup(config)
+	for _, p := range picks {
+		p.Settings = p.New(setup)
+		fields := schema.FieldsOf(p.Settings)
+		for _, key := range slices.Sorted(maps.Keys(p.preset)) {
+			if err := fields.Set(key, p.preset[key]); err != nil {
+				problems.Addf(table.PosOf("use"), "strategy.use", "%s: %v", p.Use, err)
+			}
+		}
+		fields.Decode(table.Get(p.Name), "strategy."+p.Name, problems)
+		s.Uses = append(s.Uses, p.Use)
 	}
 	var err error
 	if s.Strategy, err = strategies.Combine(setup, s.Uses...); err != nil {
@@ -76,8 +122,8 @@ func readUse(table *schema.Node, registry strategies.Registry, problems *schema.
 	if use == nil {
 		use = &schema.Node{Kind: schema.List, Items: []*schema.Node{schema.NewString(defaultMechanism, table.Pos)}}
 		// A strategy that is called "lease" and runs without one would mislead.
-		if name := table.Get("name"); name != nil && name.Text != defaultMechanism {
-			if _, ok := registry.Find(strings.Split(name.Text, "+")[0]); ok {
+		if name := table.Get("name"); name != nil && !strings.EqualFold(name.Text, defaultMechanism) {
+			if _, ok := registry.Find(strings.ToLower(strings.TrimSpace(strings.Split(name.Text, "+")[0]))); ok {
 				problems.Addf(name.Pos, "strategy.use", "`name` is only a label; list the mechanisms as use = %s", useOf(name.Text, name.Pos))
 			}
 		}

@@ -71,7 +71,8 @@ func (l *loader) readSweep(original, root *schema.Node, assignments []assignment
 		return nil
 	}
 	paths, originalPaths := l.paths(root), l.paths(original)
-	for _, m := range flatten(table, "", func(string) bool { return false }) {
+	swept := flatten(table, "", func(string) bool { return false })
+	for _, m := range swept {
 		if l.problems.Full() {
 			break
 		}
@@ -89,6 +90,8 @@ func (l *loader) readSweep(original, root *schema.Node, assignments []assignment
 			l.problems.Addf(m.Pos, key, "this key can't be swept")
 		case len(m.Items) == 0 || len(m.Items) > mostSweptValues:
 			l.problems.Addf(m.Pos, key, "expected a list of 1 to 10,000 values, such as [1, 2, 3]")
+		case strings.HasPrefix(p.Path, "db.write.") && root.Get("db").Get("write") == nil && slices.ContainsFunc(swept, func(m schema.Member) bool { return strings.HasPrefix(m.Key, "db.query") }):
+			l.problems.Addf(m.Pos, key, "`db.write` follows the swept `db.query`; give it a value of its own to sweep part of it")
 		case rival >= 0:
 			l.problems.Addf(m.Pos, key, "the sweep of `%s` sets this key too; keep one", axes[rival].Path)
 		default:

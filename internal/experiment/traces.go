@@ -30,7 +30,7 @@ func (l *loader) attachTraces(p *Point) {
 		if !ok {
 			continue
 		}
-		if _, err := trace.Check(0); err != nil {
+		if _, err := trace.Check(nil); err != nil {
 			return // checkPoint reports it
 		}
 		trace.Path = resolve(p.header.TraceDir, trace.File)
@@ -45,7 +45,7 @@ func (l *loader) attachTraces(p *Point) {
 			l.problems.Addf(tables[i].PosOf("file"), "workload.file", "%v", err)
 			return
 		}
-		trace.Requests = set.requests[i]
+		trace.Lines = set.requests[i]
 		end = max(end, trace.End(trace.From+trace.Length()))
 	}
 	p.Config.TraceKeys = &set.keys

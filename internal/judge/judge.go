@@ -1,21 +1,83 @@
 // Package judge decides which reads are stale. It stands outside the
-// strategies, and sees only arrivals, answers and the returns of writes.
+// strategies, and sees only arrivals, answers, commits and the returns of writes.
 //
 // A read is stale if it answers with a version older than one whose write had
 // returned before the read arrived. Its age runs from the return of the first
 // write that outdated its answer to its arrival.
 package judge
 
-import "time"
+import (
+	"time"
 
-// FirstVersion is every row's version at the start. Zero stands for no row.
+	"example.com/cachelab/strategies"
+)
+
+// FirstVersion is the version of everything at the start.
+// Zero stands for "not found" where the row has never been absent.
 const FirstVersion = 1
 
-// A Floor is what a row's history obliges a read to know. Versions count from
-// FirstVersion, so that the zero value is a row's first state.
+// A Layout says what there is to judge: rows with ids from 1 up, their parts, and list pages.
+type Layout struct {
+	Rows  int64
+	Parts int
+	Pages int64
+}
+
+// An Item is a whole row, one of its parts, or a page. Each has a history of its own.
+type Item int32
+
+// NoItem is that of an id that can never exist.
+const NoItem Item = -1
+
+// Item returns what a key holds, or what is wanted of it: part is from 1, or zero for the whole.
+func (l *Layout) Item(key strategies.Key, part uint8) Item {
+	switch {
+	case key.Space == strategies.SpaceRow && uint64(key.ID-1) < uint64(l.Rows):
+		return Item(int64(part)*l.Rows + key.ID - 1)
+	case key.Space == strategies.SpacePage && uint64(key.ID-1) < uint64(l.Pages):
+		return Item(int64(1+l.Parts)*l.Rows + key.ID - 1)
+	}
+	return NoItem
+}
+
+func (l *Layout) isPart(item Item) bool {
+	return int64(item) >= l.Rows && int64(item) < int64(1+l.Parts)*l.Rows
+}
+
+// A Change is a commit. A row has one version for all its parts, so a change to one raises it for every later reader.
+type Change struct {
+	ID          int64
+	Part        uint8 // from 1, or zero for all
+	Version     uint64
+	Page        int64 // unless zero
+	PageVersion uint64
+}
+
+// each visits the items that a change outdates, with their new versions.
+func (l *Layout) each(c Change, visit func(Item, uint64)) {
+	for part := range uint8(1 + l.Parts) {
+		if item := l.Item(strategies.Key{ID: c.ID}, part); item != NoItem && (part == 0 || c.Part == 0 || c.Part == part) {
+			visit(item, c.Version)
+		}
+	}
+	if c.Page > 0 {
+		visit(l.Item(strategies.Key{ID: c.Page, Space: strategies.SpacePage}, 0), c.PageVersion)
+	}
+}
+
+// Versions in a history count from FirstVersion, so that the zero value is an item's first state.
+type history struct {
+	returned uint32 // the newest version whose write has returned
+	answered uint32 // the newest that a read has been given
+	changed  uint32 // of a part: the newest committed
+	lastStep uint32 // in the log
+}
+
+// A Floor is what an item's history obliges a read to know.
 type Floor struct {
-	returned uint64 // the newest version whose write has returned
-	answered uint64 // the newest version that a read has been given
+	returned, answered uint32
+	// owed is the oldest write that has returned and not yet committed.
+	owed *draft
 }
 
 // A Verdict is the judgement of one answer.
@@ -23,103 +85,152 @@ type Verdict struct {
 	Stale bool
 	// Backward means an earlier read was given a newer version.
 	Backward bool
-	Age      time.Duration
-	// AtLeast means the judge has forgotten the exact age; see Forget.
+	// Dirty means that the value's write is known never to commit.
+	Dirty bool
+	// Age is NoAge if no write outdated the answer. AtLeast means that the judge has forgotten the exact one.
+	Age     time.Duration
 	AtLeast bool
 }
 
-// A rowVersion has room for 2^27 rows and 2^37 versions, which is more than a run may have.
-type rowVersion uint64
+// NoAge is the age of a "not found" for a row that has always been there.
+const NoAge time.Duration = -1
 
-func versionOf(id int64, version uint64) rowVersion { return rowVersion(version<<27 | uint64(id)) }
+// And combines the verdicts on the parts of one answer.
+func (v Verdict) And(w Verdict) Verdict {
+	if !v.Stale || w.Stale && w.Age > v.Age {
+		v.Age, v.AtLeast = w.Age, w.AtLeast
+	}
+	v.Stale, v.Backward, v.Dirty = v.Stale || w.Stale, v.Backward || w.Backward, v.Dirty || w.Dirty
+	return v
+}
 
-// A Judge follows the rows with ids from 1 up. No other id ever exists.
+// A Judge follows every item.
 type Judge struct {
-	rows []Floor
-	// When each version was outdated, in two generations: see Forget.
-	young, old           map[rowVersion]time.Duration
-	youngSince, oldSince time.Duration
+	Layout
+	items  []history
+	log    log
+	drafts drafts
 }
 
-// New returns a judge of rows that are all at FirstVersion.
-func New(rows int64) *Judge {
-	return &Judge{rows: make([]Floor, rows), young: map[rowVersion]time.Duration{}, old: map[rowVersion]time.Duration{}}
+// New returns a judge of items that are all at FirstVersion.
+func New(layout Layout) *Judge {
+	return &Judge{Layout: layout, items: make([]history, int64(1+layout.Parts)*layout.Rows+layout.Pages), log: newLog(), drafts: newDrafts()}
 }
-
-func (j *Judge) knows(id int64) bool { return uint64(id-1) < uint64(len(j.rows)) }
 
 // Arrive returns the floor for a read that arrives now.
-func (j *Judge) Arrive(id int64) Floor {
-	if !j.knows(id) {
-		return Floor{}
+func (j *Judge) Arrive(item Item) (floor Floor) {
+	if item == NoItem {
+		return floor
 	}
-	return j.rows[id-1]
+	floor.returned, floor.answered = j.items[item].returned, j.items[item].answered
+	if len(j.drafts.owed) > 0 {
+		floor.owed = j.drafts.oldestOwed(item)
+	}
+	return floor
 }
 
-// Returned records that the write of a version has returned to its caller.
-func (j *Judge) Returned(id int64, version uint64, now time.Duration) {
-	for row := &j.rows[id-1]; FirstVersion+row.returned < version; row.returned++ {
-		j.young[versionOf(id, FirstVersion+row.returned)] = now
+// Returned records that a change's write has returned to its caller.
+func (j *Judge) Returned(c Change, at time.Duration) {
+	j.each(c, func(item Item, version uint64) { j.raise(item, version, at) })
+}
+
+func (j *Judge) raise(item Item, version uint64, at time.Duration) {
+	if h := &j.items[item]; version > FirstVersion+uint64(h.returned) {
+		h.lastStep = j.log.add(step{item, h.lastStep, h.returned, at})
+		h.returned = uint32(version - FirstVersion)
+		h.changed = max(h.changed, h.returned)
 	}
+}
+
+// Committed records a commit. If it is that of a draft, or replaces the whole
+// row, it settles the earlier writes that have returned without one.
+func (j *Judge) Committed(c Change, draft uint64, replacesRow bool) {
+	if j.Parts > 0 {
+		j.each(c, func(item Item, version uint64) { j.items[item].changed = uint32(version - FirstVersion) })
+	}
+	if draft != 0 || replacesRow && len(j.drafts.owed) > 0 {
+		j.settle(c, draft)
+	}
+}
+
+// Knows reports whether answering with the version would teach the judge nothing.
+// Such an answer gets the same verdict whenever it is judged.
+func (j *Judge) Knows(item Item, version uint64) bool {
+	return item == NoItem || version <= FirstVersion+uint64(j.items[item].answered)
 }
 
 // Answer judges the version given to a read, against the floor at its arrival.
-func (j *Judge) Answer(id int64, version uint64, floor Floor, arrival time.Duration) (v Verdict) {
-	if !j.knows(id) {
+func (j *Judge) Answer(item Item, version uint64, floor Floor, arrival time.Duration) (v Verdict) {
+	if item == NoItem {
 		return v
 	}
-	if row := &j.rows[id-1]; version > FirstVersion+row.answered {
-		row.answered = version - FirstVersion
+	if version >= strategies.FirstDraft {
+		if version, v = j.answerDraft(version, floor, arrival); version == 0 {
+			return v
+		}
 	}
-	v.Backward = floor.answered > 0 && version < FirstVersion+floor.answered
-	if v.Stale = version < FirstVersion+floor.returned; v.Stale {
-		outdatedAt, exact := j.outdatedAt(id, version)
-		v.Age, v.AtLeast = max(0, arrival-outdatedAt), !exact
+	h, content := &j.items[item], version
+	// Versions of a row that differ only in other parts are one version of this part.
+	// The judge can tell that only of the part's newest.
+	if j.Parts > 0 && j.isPart(item) {
+		if content = FirstVersion + uint64(h.changed); version < content {
+			content = 0
+		}
+	}
+	if content > FirstVersion+uint64(h.answered) {
+		h.answered = uint32(content - FirstVersion)
+	}
+	v.Backward = floor.answered > 0 && version < FirstVersion+uint64(floor.answered)
+	switch {
+	case version == 0:
+		v.Stale, v.Age = true, NoAge
+	case version < FirstVersion+uint64(floor.returned):
+		at, exact := j.log.outdatedAt(item, uint32(version-FirstVersion), h.lastStep)
+		v.Stale, v.Age, v.AtLeast = true, max(0, arrival-at), !exact
+	case floor.owed != nil && floor.owed.outdates(j, item, version):
+		v.Stale, v.Age = true, arrival-floor.owed.returnedAt
 	}
 	return v
 }
 
-// OutdatedAt returns when the version was outdated, and false if it hasn't been.
-func (j *Judge) OutdatedAt(id int64, version uint64) (time.Duration, bool) {
-	if !j.knows(id) || version >= FirstVersion+j.rows[id-1].returned {
-		return 0, false
+// Held tells the judge that a key holds a version, which may yet be answered.
+// It returns when the first of the key's items outdated that, and false if none has.
+func (j *Judge) Held(key strategies.Key, version uint64) (first time.Duration, outdated bool) {
+	if version >= strategies.FirstDraft {
+		version = j.drafts.find(version).version
 	}
-	at, _ := j.outdatedAt(id, version)
-	return at, true
+	last := key.Part
+	if key.Part == 0 && key.Space == strategies.SpaceRow {
+		last = uint8(j.Parts)
+	}
+	for part := key.Part; part <= last && version > 0; part++ {
+		if item := j.Item(key, part); item != NoItem && version < FirstVersion+uint64(j.items[item].returned) {
+			if at, _ := j.log.outdatedAt(item, uint32(version-FirstVersion), j.items[item].lastStep); !outdated || at < first {
+				first, outdated = at, true
+			}
+		}
+	}
+	return first, outdated
 }
 
-func (j *Judge) outdatedAt(id int64, version uint64) (at time.Duration, exact bool) {
-	if version < FirstVersion {
-		return 0, false // the row was there before the run began
-	}
-	key := versionOf(id, version)
-	if at, exact = j.young[key]; exact {
-		return at, true
-	}
-	if at, exact = j.old[key]; exact {
-		j.young[key] = at
-		return at, true
-	}
-	return j.oldSince, false
-}
-
-// Remembered counts the versions outdated or kept since the last Forget.
-func (j *Judge) Remembered() int { return len(j.young) }
+// Remembered counts the writes recorded since the last Forget.
+func (j *Judge) Remembered() int { return len(j.log.young) + j.drafts.made }
 
 // Forget keeps the judge's memory independent of the length of the run. It
-// drops the versions that nobody has outdated or asked about since the previous
-// Forget. Ask about every version still held anywhere, with OutdatedAt, just
-// before. Should a forgotten one be answered, its age is a lower bound.
+// drops what has been neither written nor asked about since the previous Forget,
+// so call Held for every version still held anywhere, just before. Should a
+// forgotten version be answered all the same, its age is a lower bound.
 func (j *Judge) Forget(now time.Duration) {
-	clear(j.old)
-	j.young, j.old = j.old, j.young
-	j.youngSince, j.oldSince = now, j.youngSince
+	j.log.forget(now)
+	j.drafts.forget()
 }
 
 // Touch brings the rows into the processor's cache. Its result means nothing.
 func (j *Judge) Touch(ids []int64) (sum uint64) {
 	for _, id := range ids {
-		sum += j.Arrive(id).returned
+		if uint64(id-1) < uint64(j.Rows) {
+			sum += uint64(j.items[id-1].returned)
+		}
 	}
 	return sum
 }

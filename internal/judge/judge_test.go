@@ -2,46 +2,75 @@ package judge
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"example.com/cachelab/strategies"
 )
 
-// play runs a history of one row, whose n-th step happens at n seconds:
+// play runs a history of one row with two parts, whose n-th step happens at n seconds:
 //
-//	w2    the write of version 2 returns
-//	a     read "a" arrives
-//	a=1   it is answered with version 1 (0 is "not found")
-//	hold1 the world says that it still holds version 1
+//	w2     the write of version 2 returns; w2/1 changed only part 1
+//	a      read "a" arrives; a/1 wants only part 1
+//	a=1    it is answered with version 1 (0 is a bare "not found"), or a=X with draft X
+//	X      the draft X is made; X! its write returns; X:2 it commits as version 2; X- it is abandoned
+//	hold1  the world says that it still holds version 1
 //	forget
 //
-// It returns the verdict on the last answer.
+// It returns the verdict on the last answer, and what was lost.
 func play(history string) string {
 	type read struct {
+		item    Item
 		floor   Floor
 		arrival time.Duration
 	}
-	j, reads := New(1), map[string]read{}
+	j, row := New(Layout{Rows: 1, Parts: 2}), strategies.Key{ID: 1}
+	reads, versions := map[byte]read{}, map[byte]uint64{}
+	for digit := range byte(10) {
+		versions['0'+digit] = uint64(digit)
+	}
 	var verdict Verdict
+	var loss Loss
 	for i, step := range strings.Fields(history) {
-		now := time.Duration(i) * time.Second
-		version := uint64(step[len(step)-1] - '0')
-		switch name, _, isAnswer := strings.Cut(step, "="); {
-		case isAnswer:
-			verdict = j.Answer(1, version, reads[name].floor, reads[name].arrival)
+		step, partText, _ := strings.Cut(step, "/")
+		part, _ := strconv.Atoi(partText)
+		now, name, last := time.Duration(i)*time.Second, step[0], step[len(step)-1]
+		change := Change{ID: 1, Part: uint8(part), Version: versions[last]}
+		switch {
+		case strings.Contains(step, "="):
+			verdict = j.Answer(reads[name].item, versions[last], reads[name].floor, reads[name].arrival)
 		case step == "forget":
 			j.Forget(now)
-		case strings.HasPrefix(step, "hold"):
-			j.OutdatedAt(1, version)
-		case step[0] == 'w':
-			j.Returned(1, version, now)
+		case name == 'h':
+			j.Held(row, versions[last])
+		case name == 'w':
+			j.Committed(change, 0, false)
+			j.Returned(change, now)
+		case name >= 'a':
+			reads[name] = read{j.Item(row, change.Part), j.Arrive(j.Item(row, change.Part)), now}
+		case last == '!':
+			j.Acknowledged(versions[name], now)
+		case last == '-':
+			loss = j.Abandon(versions[name])
+		case last == name:
+			versions[name] = j.Draft(Change{ID: 1}, 0)
 		default:
-			reads[name] = read{j.Arrive(1), now}
+			j.Committed(change, versions[name], false)
 		}
 	}
 	text := "fresh"
-	if verdict.Stale {
+	switch {
+	case verdict.Dirty:
+		text = "dirty"
+	case verdict.Stale && verdict.Age == NoAge:
+		text = "stale"
+	case verdict.Stale:
 		text = fmt.Sprint("stale ", map[bool]string{true: "at least "}[verdict.AtLeast], verdict.Age)
+	}
+	if loss != (Loss{}) {
+		text += fmt.Sprintf(", %d lost, %d dirty", loss.Writes, loss.Reads)
 	}
 	return text + map[bool]string{true: ", backward"}[verdict.Backward]
 }
@@ -61,11 +90,33 @@ func TestHistories(t *testing.T) {
 		{"going back on an answer, though the write hasn't returned", "a a=2 b b=1", "fresh, backward"},
 		{"overlapping reads may disagree", "a b a=2 b=1", "fresh"},
 		{"both at once", "w2 a a=2 b b=1", "stale 3s, backward"},
-		{"not found, for a row that was always there", "b b a a=0", "stale at least 2s"},
+		{"not found, for a row that was always there", "b b a a=0", "stale"},
 		{"a version survives one Forget", "w2 forget a a=1", "stale 2s"},
 		{"and any number while it is held", "w2 forget hold1 forget hold1 forget a a=1", "stale 6s"},
 		{"or is being read", "w2 forget a a=1 forget b b=1", "stale 5s"},
 		{"a forgotten one is still stale, and its age is a lower bound", "w2 b forget forget a a=1", "stale at least 2s"},
+
+		{"a write to one part leaves another fresh", "w2/1 a/2 a=1", "fresh"},
+		{"but not that part", "w2/1 a/1 a=1", "stale 1s"},
+		{"nor the whole row", "w2/1 a a=1", "stale 1s"},
+		{"a part's age starts at a write to that part", "w2/1 w3/2 w4/1 a/2 a=1", "stale 2s"},
+		{"a write to the whole row outdates each part", "w2 a/2 a=1", "stale 1s"},
+		{"an older row with the same part is no step back", "w2/1 a/2 a=2 b/2 b=1", "fresh"},
+		{"an older part is", "w2/1 a/1 a=2 b/1 b=1", "stale 3s, backward"},
+
+		{"a draft that commits was never dirty", "X a a=X X:2 X-", "fresh"},
+		{"one that doesn't makes its earlier readers dirty", "X a a=X b b=X X-", "fresh, 0 lost, 2 dirty"},
+		{"and its later ones", "X X- a a=X", "dirty"},
+		{"a committed draft is its version", "X X:2 w3 a a=X", "stale 1s"},
+		{"a write that returns before its commit outdates at once", "X X! a a=1", "stale 1s"},
+		{"and still does as of then, after it", "X X! X:2 a a=1", "stale 2s"},
+		{"even if it commits during the read", "X X! a X:2 a=1", "stale 1s"},
+		{"in which case the read may see it", "X X! a X:2 a=2", "fresh"},
+		{"a draft is outdated by a later one", "X X! Y Y! a a=X", "stale 1s"},
+		{"but not by one that overlapped it", "X Y X! Y! a a=X", "fresh"},
+		{"a write that returned and never commits is lost", "X X! X-", "fresh, 1 lost, 0 dirty"},
+		{"not if a later one that overwrote it commits", "X X! Y Y! Y:2 X-", "fresh"},
+		{"an earlier one's commit doesn't save it", "X X! Y Y! X:2 Y-", "fresh, 1 lost, 0 dirty"},
 	} {
 		if got := play(c.history); got != c.want {
 			t.Errorf("%s: %q is %q, want %q", c.why, c.history, got, c.want)
@@ -74,9 +125,10 @@ func TestHistories(t *testing.T) {
 }
 
 func TestAnIDThatIsNoRowIsNeverStale(t *testing.T) {
-	j := New(3)
+	j := New(Layout{Rows: 3})
 	for _, id := range []int64{-1, 0, 4, 1 << 61} {
-		if v := j.Answer(id, 0, j.Arrive(id), time.Second); v != (Verdict{}) {
+		item := j.Item(strategies.Key{ID: id}, 0)
+		if v := j.Answer(item, 0, j.Arrive(item), time.Second); v != (Verdict{}) {
 			t.Errorf("id %d: %+v", id, v)
 		}
 	}

@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"math"
 	"slices"
 )
 
@@ -82,36 +81,38 @@ func latency(p float64) func(*Tally) float64 {
 	return func(t *Tally) float64 { return t.Latency.percentileMillis(p) }
 }
 
-func (t *Tally) peak(value float64) float64 {
-	if !t.peaked {
-		return math.NaN()
-	}
-	return value
-}
-
 // Catalog lists every metric, in the order in which they are shown.
 var Catalog = []Metric{
 	{"requests", "Traffic", Count, PerWindow, "Requests that arrived, an attack's included.",
 		func(t *Tally) float64 { return float64(t.all.requests()) }},
 	{"reads", "Traffic", Count, 0, "Requests that read.", total(Reads)},
 	{"writes", "Traffic", Count, 0, "Requests that write.", total(Writes)},
-	{"goodput", "Traffic", PerSecond, PerWindow, "Requests that succeeded, a second. A stale answer is a success.",
-		func(t *Tally) float64 { return float64(t.victims.requests()-t.victims[Failures]) / t.seconds() }},
+	{"goodput", "Traffic", PerSecond, PerWindow, "Requests that succeeded, a second. A stale answer is a success, and a default answer is not.",
+		func(t *Tally) float64 {
+			return float64(t.victims.requests()-t.victims[Failures]-t.victims[Degraded]) / t.seconds()
+		}},
 	{"error_ratio", "Traffic", Ratio, PerWindow, "Requests that failed for any reason, over requests.",
 		func(t *Tally) float64 { return ratio(t.victims[Failures], t.victims.requests()) }},
 	{"timeouts", "Traffic", Count, PerWindow, "Requests that failed because app.timeout passed.", total(Timeouts)},
 	{"rejected", "Traffic", Count, PerWindow, "Requests that failed because a limiter or a full queue refused them.", total(Rejected)},
-	{"overflow", "Traffic", Count, PerWindow, "Requests, Redis commands and background tasks dropped at app.max_in_flight.", total(Overflow)},
+	{"degraded_ratio", "Traffic", Ratio, PerWindow, "Requests that were given a default answer, over requests.",
+		func(t *Tally) float64 { return ratio(t.victims[Degraded], t.victims.requests()) }},
+	{"retries", "Traffic", Count, PerWindow, "Further attempts that clients made after a failure.", total(Retries)},
+	{"lost_writes", "Traffic", Count, PerWindow, "Writes that returned and then never committed, counted when that became certain.", total(LostWrites)},
+	{"overflow", "Traffic", Count, PerWindow, "Requests, Redis commands, background tasks and messages dropped at app.max_in_flight.", total(Overflow)},
 	{"orphan_writes", "Traffic", Count, 0, "Writes that committed though their caller saw a failure.", total(OrphanWrites)},
 
 	{"hit_ratio", "Cache", Ratio, PerWindow, "Reads whose first look-up found a usable entry, over reads that weren't filtered. " +
 		"Null and logically expired entries are hits; an early reload that the reader waits for is not.",
 		func(t *Tally) float64 { return ratio(t.victims[Hits], t.victims[Reads]-t.victims[Filtered]) }},
+	{"local_hit_ratio", "Cache", Ratio, PerWindow, "Hits in the instance's own cache, over reads that weren't filtered.",
+		func(t *Tally) float64 { return ratio(t.victims[LocalHits], t.victims[Reads]-t.victims[Filtered]) }},
+	{"spare_reads", "Cache", Count, 0, "Reads given a local value of any age in place of an error or a default.", total(SpareReads)},
 	{"null_hits", "Cache", Count, 0, "Hits on a cached \"not found\".", total(NullHits)},
-	{"filtered", "Cache", Count, PerWindow, "Reads that a filter answered with \"not found\".", total(Filtered)},
+	{"filtered", "Cache", Count, PerWindow, "Reads that a filter or validate answered with \"not found\".", total(Filtered)},
 	{"filter_false_positives", "Cache", Count, 0, "Reads of a missing row that a filter took for an existing one.", total(FalsePositives)},
 	{"rebuilds", "Cache", Count, PerWindow, "Loads whose result was stored in the cache.", total(Rebuilds)},
-	{"lock_waits", "Cache", Count, PerWindow, "Misses that waited for another's lock or lease.", total(LockWaits)},
+	{"lock_waits", "Cache", Count, PerWindow, "Misses that waited for another's lock or lease; a shared load counts once.", total(LockWaits)},
 
 	{"stale_reads", "Staleness", Count, PerWindow, "Reads answered with a version older than one whose write had returned before they arrived.", total(StaleReads)},
 	{"stale_ratio", "Staleness", Ratio, PerWindow, "Stale reads, over answered reads.",
@@ -120,7 +121,8 @@ var Catalog = []Metric{
 	{"stale_age_p99_ms", "Staleness", Millis, OfStale, "The 99th percentile of that age.", percentile(StaleAge, 99)},
 	{"stale_age_max_ms", "Staleness", Millis, OfStale | Peak | PerWindow, "The age of the oldest stale read; \"at least\" if an entry that old was still cached at the end.",
 		func(t *Tally) float64 { return t.StaleAges().maxMillis() }},
-	{"wrong_not_found", "Staleness", Count, 0, "Stale reads that answered \"not found\" for a row that existed.", total(WrongNotFound)},
+	{"wrong_not_found", "Staleness", Count, 0, "Stale reads that answered \"not found\" for a row that existed. If it always had, they have no age.", total(WrongNotFound)},
+	{"dirty_reads", "Staleness", Count, PerWindow, "Reads answered with a value that was never committed.", total(DirtyReads)},
 	{"backward_reads", "Staleness", Count, 0, "Reads older than an answer that had been given before they arrived.", total(BackwardReads)},
 
 	{"db_reads", "Database", Count, 0, "Read queries offered, refused ones too.", total(DBReads)},
@@ -128,16 +130,21 @@ var Catalog = []Metric{
 	{"db_read_qps", "Database", PerSecond, PerWindow, "Read queries offered, a second.", rate(DBReads)},
 	{"db_qps", "Database", PerSecond, PerWindow, "All queries offered, a second.", rate(DBReads, DBWrites)},
 	{"db_peak_qps", "Database", PerSecond, PerWindow | Peak | Shared, "Queries offered a second, in the busiest peak_window.",
-		func(t *Tally) float64 { return t.peak(t.dbPeakQPS) }},
-	{"db_utilization", "Database", Ratio, PerWindow | Shared, "The share of the workers' time spent on queries.",
-		func(t *Tally) float64 { return t.load.DBBusy / t.load.DBAvailable }},
+		func(t *Tally) float64 {
+			return t.peaks.orMean(t.peaks.dbQPS, float64(t.load.DBReads+t.load.DBWrites)/t.seconds())
+		}},
+	{"db_utilization", "Database", Ratio, PerWindow | Shared, "The share of the workers' time spent on queries, on the busier of the primary and the replica.",
+		func(t *Tally) float64 {
+			return max(t.load.DBBusy[0]/t.load.DBAvailable[0], t.load.DBBusy[1]/t.load.DBAvailable[1])
+		}},
 	{"db_queue_peak", "Database", Count, PerWindow | Peak | Shared, "The most queries that waited for a worker at once.",
 		func(t *Tally) float64 { return float64(t.load.DBQueuePeak) }},
 	{"db_refused", "Database", Count, 0, "Queries refused because db.queue was full.", total(DBRefused)},
 	{"db_wasted", "Database", Count, PerWindow, "Queries served after their caller had stopped waiting.", total(DBWasted)},
 	{"db_slow_queries", "Database", Count, 0, "Queries that took longer than db.slow_query, queueing included.", total(DBSlow)},
+	{"db_pool_wait_p99_ms", "Database", Millis, 0, "The 99th percentile of the wait for a connection; it has no value without app.db_pool.", percentile(PoolWait, 99)},
 
-	{"latency_mean_ms", "Latency", Millis, PerWindow, "From arrival to answer. A failed request counts as no less than app.timeout.",
+	{"latency_mean_ms", "Latency", Millis, PerWindow, "From arrival to answer. A request that fails or gets a default answer counts as no less than app.timeout.",
 		func(t *Tally) float64 { return t.Latency.meanMillis() }},
 	{"latency_p50_ms", "Latency", Millis, PerWindow, "The median latency.", latency(50)},
 	{"latency_p99_ms", "Latency", Millis, PerWindow, "The 99th percentile of latency.", latency(99)},
@@ -153,7 +160,7 @@ var Catalog = []Metric{
 	{"redis_p95_ms", "Redis", Millis, 0, "The 95th percentile of the wait for a command, which ends at the reply or the request's timeout.", percentile(RedisLatency, 95)},
 	{"redis_p99_ms", "Redis", Millis, 0, "The 99th percentile of that wait.", percentile(RedisLatency, 99)},
 	{"redis_peak_utilization", "Redis", Ratio, PerWindow | Peak | Shared, "The busy share of the busiest shard's thread, in its busiest peak_window.",
-		func(t *Tally) float64 { return t.peak(t.redisPeakUse) }},
+		func(t *Tally) float64 { return t.peaks.orMean(t.peaks.redisUse, 0) }},
 	{"redis_bytes_in", "Redis", Bytes, Shared, "Bytes that the shards received.",
 		func(t *Tally) float64 { return float64(t.load.BytesIn) }},
 	{"redis_bytes_out", "Redis", Bytes, PerWindow | Shared, "Bytes in the shards' replies.",
@@ -165,7 +172,11 @@ var Catalog = []Metric{
 	{"expired_keys", "Redis", Count, PerWindow | Shared, "Keys reclaimed after their TTL.",
 		func(t *Tally) float64 { return float64(t.load.Expired) }},
 
-	{"failed_deletes", "Invalidation", Count, 0, "Invalidations that returned an error or could not be scheduled.", total(FailedDeletes)},
+	{"failed_deletes", "Invalidation", Count, 0, "Attempts to delete or overwrite a key, or to send the message for that, which failed.", total(FailedDeletes)},
+	{"invalidation_lag_p99_ms", "Invalidation", Millis, 0, "The 99th percentile of the time from a commit to the end of each invalidation that followed it and succeeded.", percentile(InvalidationLag, 99)},
+	{"messages", "Invalidation", Count, 0, "Deliveries from the message queue to its consumers, repeats included.", total(Messages)},
+	{"queue_backlog_peak", "Invalidation", Count, PerWindow | Peak | Shared, "The most messages that were waiting at once, in the queue, an outbox or a retry table.",
+		func(t *Tally) float64 { return float64(t.load.BacklogPeak) }},
 
 	{"recovery_s", "Recovery", Seconds, AfterEvent | Shared, "From the end of the last event until 95% of the requests in every later second succeed. " +
 		"A second widens to hold 1,000 requests. \"never\" if any seed never recovers; absent without events.",

@@ -11,33 +11,77 @@ import (
 // Longer values, of over four years, are recorded as this.
 const longest = 1 << 57
 
-// Significant digits of histograms. The timeline has many, so they are coarser.
-const (
-	fineDigits   = 3
-	coarseDigits = 2
+// A precision is a histogram's significant digits, and the bits of a value that it needs for them.
+type precision struct{ digits, bits int }
+
+// The timeline has many histograms, so they are coarser.
+var (
+	fine   = precision{3, 11}
+	coarse = precision{2, 8}
 )
 
 // A Distribution summarises durations. Its mean and maximum are exact.
 type Distribution struct {
-	digits    int // zero keeps no histogram
+	precision // zero keeps no histogram
 	histogram *hdr.Histogram
-	count     int64
-	sum       [2]uint64 // 128 bits, so that the order of adding doesn't matter
-	max       time.Duration
+	// bins count values by the histogram's own buckets until it is read, which takes
+	// a sixth of the work of recording each there. None is used above the maximum.
+	bins []int64
+
+	count int64
+	sum   [2]uint64 // 128 bits, so that the order of adding doesn't matter
+	max   time.Duration
 }
 
-func (d *Distribution) record(values []time.Duration) {
-	if d.histogram == nil && d.digits > 0 && len(values) > 0 {
+// A batch is some values, with what every Distribution wants to know of them.
+type batch struct {
+	values []time.Duration
+	sum    [2]uint64
+	max    time.Duration
+}
+
+func newBatch(values []time.Duration) batch {
+	var high, low, carry uint64
+	var most time.Duration
+	for _, v := range values {
+		low, carry = bits.Add64(low, uint64(v), 0)
+		high, most = high+carry, max(most, v)
+	}
+	return batch{values, [2]uint64{high, low}, most}
+}
+
+func (p precision) bin(v time.Duration) int {
+	shift := bits.Len64(uint64(v) >> (p.bits & 63))
+	return shift<<((p.bits-1)&63) + int(v>>(shift&63))
+}
+
+func (d *Distribution) record(b *batch) {
+	d.count, d.max = d.count+int64(len(b.values)), max(d.max, b.max)
+	if d.add(b.sum); d.digits == 0 || len(b.values) == 0 {
+		return
+	}
+	if more := d.bin(d.max) + 1 - len(d.bins); more > 0 {
+		d.bins = append(d.bins, make([]int64, more)...)
+	}
+	p, bins := d.precision, d.bins
+	for _, v := range b.values {
+		bins[p.bin(v)]++
+	}
+}
+
+// settled returns the histogram with every value in it, or nil if there is none.
+func (d *Distribution) settled() *hdr.Histogram {
+	if d.histogram == nil && len(d.bins) > 0 {
 		d.histogram = hdr.New(1, longest, d.digits)
 	}
-	d.count += int64(len(values))
-	for _, v := range values {
-		d.add([2]uint64{0, uint64(v)})
-		d.max = max(d.max, v)
-		if d.histogram != nil {
-			_ = d.histogram.RecordValue(int64(min(v, longest))) // in range
+	for i, n := range d.bins {
+		if n > 0 {
+			shift := max(0, i>>(d.bits-1)-1)
+			_ = d.histogram.RecordValues(min(int64(i-shift<<(d.bits-1))<<shift, longest), n) // in range
 		}
 	}
+	d.bins = d.bins[:0]
+	return d.histogram
 }
 
 func (d *Distribution) add(sum [2]uint64) {
@@ -50,9 +94,9 @@ func (d *Distribution) merge(other *Distribution) {
 	case other.count == 0:
 		return
 	case d.histogram == nil:
-		d.histogram = other.histogram.Clone()
+		d.histogram = other.settled().Clone()
 	default:
-		d.histogram.Merge(other.histogram)
+		d.histogram.Merge(other.settled())
 	}
 	d.count += other.count
 	d.max = max(d.max, other.max)
@@ -63,7 +107,7 @@ func (d *Distribution) reset() {
 	if d.count > 0 && d.histogram != nil {
 		d.histogram.Reset()
 	}
-	*d = Distribution{digits: d.digits, histogram: d.histogram}
+	*d = Distribution{precision: d.precision, histogram: d.histogram, bins: d.bins[:0]}
 }
 
 const nanosPerMilli = 1e6
@@ -82,7 +126,7 @@ func (d *Distribution) meanMillis() float64 {
 func (d *Distribution) maxMillis() float64 { return d.millis(float64(d.max)) }
 
 func (d *Distribution) percentileMillis(p float64) float64 {
-	if d.histogram == nil {
+	if d.settled() == nil {
 		return math.NaN()
 	}
 	// The histogram answers with the top of a bucket, which may pass the maximum.
@@ -90,11 +134,11 @@ func (d *Distribution) percentileMillis(p float64) float64 {
 }
 
 // NewPacked returns an empty histogram of nanoseconds that takes little memory.
-func NewPacked() *hdr.PackedHistogram { return hdr.NewPacked(1, longest, fineDigits) }
+func NewPacked() *hdr.PackedHistogram { return hdr.NewPacked(1, longest, fine.digits) }
 
 // AddTo adds the values to such a histogram.
 func (d *Distribution) AddTo(packed *hdr.PackedHistogram) {
-	if d.histogram != nil {
+	if d.settled() != nil {
 		packed.MergeFrom(d.histogram)
 	}
 }

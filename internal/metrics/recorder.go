@@ -17,7 +17,8 @@ import (
 type Config struct {
 	Duration, Window, PeakWindow time.Duration
 	Scopes                       []Scope
-	// Hostile tells, for each workload, whether it is an attack.
+	// Hostile tells, for each workload, whether it is an attack. Work that no request
+	// caused needs a workload of its own.
 	Hostile []bool
 	// RecoverFrom is the end of the last event, or sim.Never without one.
 	RecoverFrom time.Duration
@@ -71,9 +72,13 @@ func (a *Account) tallies(add func(t *Tally, victim bool)) {
 }
 
 func (a *Account) flush(s Series) {
+	if len(a.samples[s]) == 0 {
+		return
+	}
+	b := newBatch(a.samples[s])
 	a.tallies(func(t *Tally, victim bool) {
-		if sink := t.sinks[s]; sink != nil && (victim || s == RedisLatency) {
-			sink.record(a.samples[s])
+		if sink := t.sinks[s]; sink != nil && (victim || s >= RedisLatency) {
+			sink.record(&b)
 		}
 	})
 	a.samples[s] = a.samples[s][:0]
@@ -90,10 +95,9 @@ type Recorder struct {
 	periods sim.Pool[period]
 	windows sim.Pool[Tally]
 
-	peakQueries int64
-	peakBusy    []time.Duration // by shard
-	recovery    recovery
-	timeline    Timeline
+	peaks    peaks // for the timeline
+	recovery recovery
+	timeline Timeline
 }
 
 // NewRecorder returns a recorder at time zero.
@@ -162,32 +166,18 @@ func (r *Recorder) begin(from time.Duration) {
 }
 
 func (r *Recorder) bookLoad(p *period, load *Load, shardsBusy []time.Duration) {
-	if r.peakBusy == nil {
-		r.peakBusy = make([]time.Duration, len(shardsBusy))
-	}
-	r.peakQueries += load.DBReads + load.DBWrites
-	for i, busy := range shardsBusy {
-		r.peakBusy[i] += busy
-	}
 	span := r.config.PeakWindow
-	peakEnds := p.until%span == 0
-	book := func(t *Tally, hasPeak bool) {
-		t.load.add(load)
-		if peakEnds && hasPeak {
-			t.peaked = true
-			t.dbPeakQPS = max(t.dbPeakQPS, float64(r.peakQueries)*float64(time.Second)/float64(span))
-			t.redisPeakUse = max(t.redisPeakUse, float64(slices.Max(r.peakBusy))/float64(span))
-		}
+	p.window.load.add(load)
+	if r.peaks.add(load, shardsBusy); p.until%span == 0 || p.until == r.config.Duration {
+		r.peaks.end(span, &p.window.peaks)
 	}
-	book(p.window, true)
 	for _, t := range r.tallies {
 		if t.covers(p.from, p.until) {
-			book(t, t.From <= p.until-span)
+			t.load.add(load)
+			if t.peaks.add(load, shardsBusy); p.until%span == 0 || p.until == t.Until {
+				t.peaks.end(min(span, t.Until-t.From), &t.peaks)
+			}
 		}
-	}
-	if peakEnds {
-		r.peakQueries = 0
-		clear(r.peakBusy)
 	}
 }
 
@@ -210,11 +200,11 @@ func (r *Recorder) closeOldest() {
 			}
 		})
 		if !a.hostile {
-			r.recovery.count(p.from, a.requests(), a.Counts[Failures])
+			r.recovery.count(p.from, a.requests(), a.Counts[Failures]+a.Counts[Degraded])
 		}
 		a.Counts = Counts{}
 	}
-	r.recovery.reach(p.until)
+	r.recovery.reach(p.until, p.until == r.config.Duration)
 	if p.until == p.window.Until {
 		r.timeline.add(p.window)
 		r.windows.Put(p.window)
@@ -233,7 +223,7 @@ func (r *Recorder) Finish(oldestStale time.Duration) ([]*Tally, Timeline) {
 		t.Latency.merge(&t.series[WriteLatency])
 		t.recoverySeconds = r.recovery.seconds()
 		stillAging := t.Until == r.config.Duration && oldestStale >= t.StaleAges().max
-		t.StaleAgeCutShort = t.victims[StaleReads] > 0 && (stillAging || t.victims[StaleAgesCutShort] > 0)
+		t.StaleAgeCutShort = t.StaleAges().count > 0 && (stillAging || t.victims[StaleAgesCutShort] > 0)
 	}
 	return r.tallies, r.timeline
 }

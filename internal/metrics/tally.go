@@ -15,7 +15,14 @@ const (
 	Failures
 	Timeouts
 	Rejected
+	Degraded
+	Retries
 	Overflow
+	LostWrites
+	LocalHits
+	SpareReads
+	DirtyReads
+	Messages
 	OrphanWrites
 	Hits
 	NullHits
@@ -66,7 +73,10 @@ const (
 	ReadLatency Series = iota
 	WriteLatency
 	StaleAge
+	// Those from here on are load, and count an attack's too.
 	RedisLatency
+	PoolWait
+	InvalidationLag
 	series
 )
 
@@ -76,8 +86,9 @@ type Load struct {
 	RedisGets, RedisHits             int64
 	BytesIn, BytesOut                int64
 	Evicted, Expired                 int64
-	DBBusy, DBAvailable              float64 // nanoseconds, summed over the workers
-	DBQueuePeak, MemoryPeak          int64
+	// DBBusy and DBAvailable are nanoseconds summed over the workers: of the primary, then of the replica.
+	DBBusy, DBAvailable                  [2]float64
+	DBQueuePeak, MemoryPeak, BacklogPeak int64
 }
 
 func (l *Load) add(m *Load) {
@@ -90,8 +101,11 @@ func (l *Load) add(m *Load) {
 	l.BytesOut += m.BytesOut
 	l.Evicted += m.Evicted
 	l.Expired += m.Expired
-	l.DBBusy += m.DBBusy
-	l.DBAvailable += m.DBAvailable
+	for i := range l.DBBusy {
+		l.DBBusy[i] += m.DBBusy[i]
+		l.DBAvailable[i] += m.DBAvailable[i]
+	}
+	l.BacklogPeak = max(l.BacklogPeak, m.BacklogPeak)
 	l.DBQueuePeak = max(l.DBQueuePeak, m.DBQueuePeak)
 	l.MemoryPeak = max(l.MemoryPeak, m.MemoryPeak)
 }
@@ -121,26 +135,26 @@ type Tally struct {
 	sinks   [series]*Distribution // where each series goes, if anywhere
 	load    Load
 
-	peaked                  bool // a whole peak window lies in the scope
-	dbPeakQPS, redisPeakUse float64
-	recoverySeconds         float64
+	peaks           peaks
+	recoverySeconds float64
 }
 
 func newTally(scope Scope) *Tally {
 	t := &Tally{Scope: scope, recoverySeconds: math.NaN()}
 	for s := range t.series {
-		t.series[s].digits, t.sinks[s] = fineDigits, &t.series[s]
+		t.series[s].precision, t.sinks[s] = fine, &t.series[s]
 	}
 	return t
 }
 
 // newWindow returns a tally for the timeline, which keeps one small histogram.
 func newWindow() *Tally {
-	t := &Tally{Latency: Distribution{digits: coarseDigits}}
+	t := &Tally{Latency: Distribution{precision: coarse}}
 	t.sinks = [series]*Distribution{ReadLatency: &t.Latency, WriteLatency: &t.Latency, StaleAge: &t.series[StaleAge]}
 	return t
 }
 
+// A window's peaks are those of the peak windows that end in it.
 func (t *Tally) reopen(scope Scope) {
 	t.Latency.reset()
 	*t = Tally{Scope: scope, Latency: t.Latency, sinks: t.sinks}

@@ -125,10 +125,13 @@ func (p point) dbLoad() chart.Figure {
 
 // withErrors names a row for a chart of latency, which failures distort.
 func withErrors(row *results.Row) string {
-	if errors := row.Metrics["error_ratio"]; errors != nil && errors.Max > 0 {
-		return fmt.Sprintf("%s (%s errors)", row.Strategy, withUnit(errors.Mean, metrics.Ratio, 2))
+	name := row.Strategy
+	for _, shed := range [][2]string{{"error_ratio", "errors"}, {"degraded_ratio", "default answers"}} {
+		if stat := row.Metrics[shed[0]]; stat != nil && stat.Max > 0 {
+			name += fmt.Sprintf(" (%s %s)", withUnit(stat.Mean, metrics.Ratio, 2), shed[1])
+		}
 	}
-	return row.Strategy
+	return name
 }
 
 const nanosPerMilli = 1e6
@@ -152,7 +155,7 @@ func (p point) latency() chart.Figure {
 		}
 		body.Series = append(body.Series, series)
 	}
-	return chart.Figure{Title: "Latency by percentile", Note: p.note("All seeds together; a failed request counts as no less than the timeout"), Body: body}
+	return chart.Figure{Title: "Latency by percentile", Note: p.note("All seeds together; a failed request counts as no faster than app.timeout, if there is one"), Body: body}
 }
 
 func (p point) staleReads() chart.Figure {
@@ -167,7 +170,7 @@ func (p point) staleReads() chart.Figure {
 			if stat.Max > 0 {
 				share, _ := figure(&row, "stale_ratio")
 				oldest, _ := figure(&row, "stale_age_max_ms")
-				bar.Text = share + ", oldest " + oldest
+				bar.Text = strings.TrimSuffix(share+", oldest "+oldest, ", oldest "+noValue)
 			}
 		}
 		body.Bars = append(body.Bars, bar)

@@ -23,11 +23,44 @@ var usualColumns = []column{
 	{"error_ratio", "", "errors"},
 }
 
+// These have a column only where some row is above zero.
+var occasionalColumns = []column{
+	{"degraded_ratio", "default", "answers"},
+	{"dirty_reads", "dirty", "reads"},
+	{"lost_writes", "lost", "writes"},
+	{"wrong_not_found", "wrong", "absent"},
+}
+
+// Where Redis is the bottleneck, these show the relief and its cost.
+var redisColumns = []column{
+	{"redis_peak_utilization", "shard", "peak"},
+	{"redis_qps", "redis", "qps"},
+	{"redis_memory_peak", "redis", "memory"},
+}
+
+const busyShard = 0.8
+
+func anyAbove(s *results.Summary, metric string, level float64) bool {
+	return slices.ContainsFunc(s.Rows, func(row results.Row) bool { return row.Metrics[metric] != nil && row.Metrics[metric].Max > level })
+}
+
 func columnsOf(s *results.Summary) []column {
-	if _, ok := s.Rows[0].Metrics["recovery_s"]; ok {
-		return append(slices.Clip(usualColumns), column{"recovery_s", "recovers", "in"})
+	columns := slices.Clone(usualColumns)
+	if !anyAbove(s, "stale_age_max_ms", 0) {
+		columns = slices.DeleteFunc(columns, func(c column) bool { return c.metric == "stale_age_max_ms" })
 	}
-	return usualColumns
+	for _, c := range occasionalColumns {
+		if anyAbove(s, c.metric, 0) {
+			columns = append(columns, c)
+		}
+	}
+	if anyAbove(s, "recovery_s", 0) || slices.ContainsFunc(s.Rows, func(row results.Row) bool { return row.NeverRecovers }) {
+		columns = append(columns, column{"recovery_s", "recovers", "in"})
+	}
+	if anyAbove(s, "redis_peak_utilization", busyShard) {
+		columns = append(columns, redisColumns...)
+	}
+	return columns
 }
 
 func headline(s *results.Summary) string { return cmp.Or(s.Title, s.Experiment) }
@@ -46,12 +79,13 @@ func footnotes(s *results.Summary) (notes []string) {
 	if s.Seeds > 1 {
 		notes = append(notes, "Means over seeds, ± a 95% interval where it reaches the last digit.", "The oldest stale read and the peak are the worst seed's.")
 	}
-	var cutShort, failures bool
+	var cutShort, failures, flattered bool
 	var overflowed []string
 	for _, row := range s.Rows {
 		above := func(metric string) bool { return row.Metrics[metric] != nil && row.Metrics[metric].Max > 0 }
 		cutShort = cutShort || above("stale_age_max_ms") && row.Metrics["stale_age_max_ms"].AtLeast
-		failures = failures || above("error_ratio")
+		shed := above("error_ratio") || above("degraded_ratio")
+		failures, flattered = failures || shed && !row.NoTimeout, flattered || shed && row.NoTimeout
 		if above("overflow") && !slices.Contains(overflowed, row.Strategy) {
 			overflowed = append(overflowed, row.Strategy)
 		}
@@ -60,7 +94,10 @@ func footnotes(s *results.Summary) (notes []string) {
 		notes = append(notes, "≥ means at least: an entry that stale was still cached when the run ended.")
 	}
 	if failures {
-		notes = append(notes, "A failed request's latency counts as no less than app.timeout.")
+		notes = append(notes, "A request that failed or got a default answer counts as no faster than app.timeout.")
+	}
+	if flattered {
+		notes = append(notes, "With no app.timeout, a quick failure counts as a fast request: read latency beside errors.")
 	}
 	if len(overflowed) > 0 {
 		notes = append(notes, fmt.Sprintf("Work was dropped at app.max_in_flight under %s: see the metric overflow.", strings.Join(overflowed, ", ")))

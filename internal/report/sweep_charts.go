@@ -112,12 +112,12 @@ func (s sweep) figure() chart.Figure {
 				}
 			}
 			if errors := p.rows[i].Metrics["error_ratio"]; errors != nil {
-				mostErrors = max(mostErrors, errors.Mean)
+				mostErrors = max(mostErrors, errors.Mean+p.rows[i].Metrics["degraded_ratio"].Mean)
 			}
 			series.Points = append(series.Points, value)
 		}
 		if s.metric.Group == "Latency" && mostErrors > 0 {
-			series.Name += fmt.Sprintf(" (up to %s errors)", withUnit(mostErrors, metrics.Ratio, 2))
+			series.Name += fmt.Sprintf(" (up to %s unanswered)", withUnit(mostErrors, metrics.Ratio, 2))
 		}
 		slices.SortFunc(series.Points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
 		body.Series = append(body.Series, series)

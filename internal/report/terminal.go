@@ -100,38 +100,47 @@ type grid struct {
 
 const (
 	gap       = 2
-	leastName = 12
+	leastName = 18
 )
 
+// table goes on in a second table if the columns don't fit side by side.
 func (t *terminal) table(s *results.Summary) {
-	columns := columnsOf(s)
-	g := grid{name: len("strategy"), figures: make([]int, len(columns))}
+	longestName := len("strategy")
+	for _, row := range s.Rows {
+		longestName = max(longestName, ansi.StringWidth(row.Strategy))
+	}
+	var g grid
 	// The heading, and then each row, as two lines of cells.
-	lines := make([][2][]string, 1+len(s.Rows))
-	for c, col := range columns {
-		for i := range lines {
-			top, bottom := col.top, col.bottom
-			if i > 0 {
-				top, bottom = figure(&s.Rows[i-1], col.metric)
-				g.name = max(g.name, ansi.StringWidth(s.Rows[i-1].Strategy))
-			}
-			lines[i] = [2][]string{append(lines[i][0], top), append(lines[i][1], bottom)}
-			g.figures[c] = max(g.figures[c], ansi.StringWidth(top)+gap, ansi.StringWidth(bottom)+gap)
+	lines, room := make([][2][]string, 1+len(s.Rows)), Width
+	flush := func() {
+		g.name = min(longestName, room)
+		t.grid(s, g, lines, Width-room+g.name)
+		g, lines, room = grid{}, make([][2][]string, len(lines)), Width
+	}
+	for _, col := range columnsOf(s) {
+		cells, width := [][2]string{{col.top, col.bottom}}, max(len(col.top), len(col.bottom))+gap
+		for i := range s.Rows {
+			value, margin := figure(&s.Rows[i], col.metric)
+			cells, width = append(cells, [2]string{value, margin}), max(width, ansi.StringWidth(value)+gap, ansi.StringWidth(margin)+gap)
 		}
+		if room-width < min(longestName, leastName) {
+			flush()
+		}
+		for i, cell := range cells {
+			lines[i] = [2][]string{append(lines[i][0], cell[0]), append(lines[i][1], cell[1])}
+		}
+		g.figures, room = append(g.figures, width), room-width
 	}
-	room := Width
-	for _, width := range g.figures {
-		room -= width
-	}
-	g.name = min(g.name, max(room, leastName))
+	flush()
+}
 
+func (t *terminal) grid(s *results.Summary, g grid, lines [][2][]string, width int) {
+	t.WriteString("\n")
+	t.cells(g, []string{"", "strategy"}, lines[0], bold, bold)
+	t.WriteString(t.styled(faint, strings.Repeat("─", width)) + "\n")
 	for i, perPoint := 0, strategyCount(s); i < len(s.Rows); i++ {
-		if i%perPoint == 0 && (i == 0 || perPoint > 1) {
+		if i%perPoint == 0 && i > 0 && perPoint > 1 {
 			t.WriteString("\n")
-		}
-		if i == 0 {
-			t.cells(g, []string{"", "strategy"}, lines[0], bold, bold)
-			t.WriteString(t.styled(faint, strings.Repeat("─", Width-room+g.name)) + "\n")
 		}
 		if i%perPoint == 0 && len(s.Sweep) > 0 {
 			t.paragraph("", bold, pointLabel(s.Sweep, s.Rows[i].Params))

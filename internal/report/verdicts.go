@@ -30,7 +30,7 @@ func findings(s *results.Summary) (all []finding) {
 		if failed := slices.DeleteFunc(slices.Clone(shown), func(v results.Verdict) bool { return v.OK }); len(failed) > 0 {
 			f.ok, shown = false, failed
 		}
-		if f.ok && n > mostListed {
+		if f.ok && n > mostListed && !slices.ContainsFunc(shown, func(v results.Verdict) bool { return v.AtLeast && v.Max != nil }) {
 			f.checks, shown = []string{fmt.Sprintf("%s is %s in all %d cases", subject(rest[0]), bounds(rest[0]), n)}, nil
 		}
 		for _, v := range shown[:min(len(shown), 3*mostListed)] {
@@ -85,11 +85,14 @@ func check(s *results.Summary, v results.Verdict) string {
 			value = exact(*v.Value)
 		}
 	}
-	relation := "="
+	relation, caveat := "=", ""
 	if v.AtLeast {
 		relation = "≥"
 	}
-	return fmt.Sprintf("%s: %s %s %s (expected %s)", who, subject(v), relation, value, bounds(v))
+	if v.AtLeast && v.OK && v.Max != nil {
+		caveat = "; it was still growing when the run ended, so a longer run may fail"
+	}
+	return fmt.Sprintf("%s: %s %s %s (expected %s%s)", who, subject(v), relation, value, bounds(v), caveat)
 }
 
 func tally(all []finding) string {

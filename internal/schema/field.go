@@ -87,6 +87,15 @@ func (fs Fields) Decode(table *Node, path string, problems *Problems, others ...
 	}
 }
 
+// Set gives a key a value that is written as on the command line.
+func (fs Fields) Set(key, value string) error {
+	i := slices.Index(fs.Keys(), key)
+	if i < 0 {
+		return fmt.Errorf("unknown key %q", key)
+	}
+	return fs[i].set(ParseValue(value, Pos{}))
+}
+
 // Join adds a key to a dotted path.
 func Join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
 
@@ -102,6 +111,9 @@ func (fs Fields) Encode() *Node {
 }
 
 func (f Field) set(n *Node) error {
+	if f.value.Kind() == reflect.Map {
+		return f.setEach(n)
+	}
 	word := f.tag.Get("zero")
 	if word != "" && n.Kind == String && strings.EqualFold(n.Text, word) {
 		f.value.SetZero()
@@ -119,6 +131,35 @@ func (f Field) set(n *Node) error {
 		f.value.Set(target.Addr())
 	}
 	return err
+}
+
+// A map's keys are fixed by its defaults, and its tags apply to each value.
+func (f Field) members() (members Fields) {
+	for _, key := range f.value.MapKeys() {
+		value := reflect.New(f.value.Type().Elem()).Elem()
+		value.Set(f.value.MapIndex(key))
+		members = append(members, Field{key.String(), f.tag, value})
+	}
+	slices.SortFunc(members, func(a, b Field) int { return strings.Compare(a.Key, b.Key) })
+	return members
+}
+
+func (f Field) setEach(table *Node) error {
+	members := f.members()
+	if table.Kind != Table {
+		return expected("a table with keys from "+strings.Join(members.Keys(), ", "), table)
+	}
+	for _, m := range table.Members {
+		i := slices.Index(members.Keys(), m.Key)
+		if i < 0 {
+			return fmt.Errorf("unknown key %q; %s", m.Key, Suggest(m.Key, members.Keys()))
+		}
+		if err := members[i].set(m.Node); err != nil {
+			return fmt.Errorf("%s: %w", m.Key, err)
+		}
+		f.value.SetMapIndex(reflect.ValueOf(m.Key), members[i].value)
+	}
+	return nil
 }
 
 var (
@@ -216,6 +257,9 @@ func parseText(n *Node, words []string) (string, error) {
 
 // Node returns the field's value, or nil if it is an unset pointer.
 func (f Field) Node() *Node {
+	if f.value.Kind() == reflect.Map {
+		return f.members().Encode()
+	}
 	if word := f.tag.Get("zero"); word != "" && f.value.IsZero() {
 		return &Node{Kind: String, Text: word}
 	}

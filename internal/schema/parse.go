@@ -39,6 +39,12 @@ func showLine(data []byte, line int) string {
 	if line < 1 || line > len(lines) || strings.TrimSpace(lines[line-1]) == "" {
 		return ""
 	}
+	switch text := strings.TrimSpace(lines[line-1]); {
+	case strings.Contains(text, "\r"):
+		return "; its lines end in a lone carriage return, so save it with LF or CRLF"
+	case strings.Contains(lines[line-1], "\u00a0"):
+		return "; the line has a no-break space, so retype its spaces"
+	}
 	return ", in `" + shorten(strings.TrimSpace(lines[line-1])) + "`"
 }
 

@@ -3,17 +3,37 @@ package world
 import (
 	"time"
 
+	"example.com/cachelab/internal/fakequeue"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
 
-// A task is a step to run apart from the request that asked for it.
+// A task is a step that runs apart from any request.
 type task struct {
-	stack *strategies.Stack
-	step  strategies.Step
-	key   strategies.Key
-	seen  strategies.Entry
+	life    *life
+	step    strategies.Step
+	subject strategies.Subject
+	seen    strategies.Entry
+
+	caller   caller              // if a request started it
+	delivery *fakequeue.Delivery // if it is a consumer's
+	running  *bool               // if it is a job's
+}
+
+// A caller is one attempt at a request, which may have ended since.
+type caller struct {
+	worker *worker
+	serial uint64
+}
+
+func (c caller) waiting() bool { return c.worker != nil && c.worker.serial == c.serial }
+
+func (wk *worker) caller() caller {
+	if wk.feed == nil {
+		return wk.task.caller
+	}
+	return caller{wk, wk.serial}
 }
 
 // A timer holds a task until it is due, which takes no process.
@@ -25,13 +45,18 @@ type timer struct {
 
 func (wk *worker) newTask(step strategies.Step) (task, error) {
 	w := wk.world
-	if w.background == w.config.App.MaxInFlight {
+	if wk.crashed() {
+		return task{}, sim.ErrKilled
+	}
+	if w.background >= w.config.App.MaxInFlight {
 		wk.Overflowed()
 		return task{}, errBacklog
 	}
 	w.background++
-	return task{wk.stack, step, wk.call.Key, wk.call.Seen}, nil
+	return task{life: wk.life, step: step, subject: wk.call.Subject, seen: wk.call.Seen, caller: wk.caller()}, nil
 }
+
+func (wk *worker) crashed() bool { return wk.proc.Err() == sim.ErrKilled } //nolint:errorlint // never wrapped
 
 func (wk *worker) Go(step strategies.Step) error {
 	t, err := wk.newTask(step)
@@ -52,11 +77,13 @@ func (wk *worker) After(delay time.Duration, step strategies.Step) error {
 }
 
 // A timer's work is booked to the time it fires, or a long delay would hold
-// accounts open. Timers that are due after arrivals end are dropped.
+// accounts open. It is lost if its instance restarts, or the run ends, first.
 func (w *world) newTimer() *timer {
 	t := new(timer)
 	t.due = sim.Event{Label: "timer", Fire: func() {
-		if !w.ended {
+		if w.ended || t.life.over() {
+			w.background--
+		} else {
 			w.startTask(t.task, w.recorder.Account(t.workload))
 		}
 		w.timers.Put(t)
@@ -64,10 +91,30 @@ func (w *world) newTimer() *timer {
 	return t
 }
 
+// startSystemTask starts work whose amount is bounded by other means: a job, a consumer, or a restart.
+func (w *world) startSystemTask(t task) {
+	w.background++
+	w.startTask(t, w.systemAccount())
+}
+
 func (w *world) startTask(t task, account *metrics.Account) {
 	wk := w.workers.Get()
-	wk.open(account, t.key)
-	wk.assign(t.stack, false)
-	wk.step, wk.call.Seen = t.step, t.seen
+	wk.hold(account)
+	wk.enter(t.life)
+	wk.feed, wk.task, wk.step = nil, t, t.step
+	wk.call.State, wk.call.Parts = strategies.State{Subject: t.subject, Seen: t.seen}, wk.call.Parts[:0]
 	wk.proc.Start()
+}
+
+func (wk *worker) endTask(err error) {
+	w := wk.world
+	// Before the worker is free, or the next message could be given to it while it still runs.
+	if wk.task.delivery != nil {
+		w.queue.Done(wk.task.delivery, err == nil)
+	}
+	if wk.task.running != nil {
+		*wk.task.running = false
+	}
+	w.background--
+	wk.release()
 }

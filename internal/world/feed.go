@@ -1,6 +1,8 @@
 package world
 
 import (
+	"time"
+
 	"example.com/cachelab/sim"
 	"example.com/cachelab/workloads"
 )
@@ -9,25 +11,50 @@ const batchSize = 128
 
 // A feed turns one workload's requests into arrivals.
 type feed struct {
-	world    *world
-	workload int
-	source   workloads.Source
-	arrival  sim.Event
-	buffer   [batchSize]workloads.Request
-	ids      [batchSize]int64
-	sink     uint64 // keeps the compiler from dropping prefetch
-	ahead    []workloads.Request
-	dry      bool
+	*workloads.Common
+	world       *world
+	workload    int
+	part        uint8
+	firstSource uint32
+	source      workloads.Source
+	arrival     sim.Event
+
+	// A closed loop has clients.
+	clients int
+	think   sim.Sampler
+
+	buffer [batchSize]workloads.Request
+	ahead  []workloads.Request
+	dry    bool
+	ids    [batchSize]int64
+	sink   uint64 // keeps the compiler from dropping prefetch
 }
 
 func (w *world) newFeed(workload int, source workloads.Source) *feed {
-	f := &feed{world: w, workload: workload, source: source}
+	settings := w.config.Workloads[workload].Settings
+	f := &feed{Common: settings.Base(), world: w, workload: workload, source: source, part: w.config.Data.PartNumber(settings.Base().Part)}
+	for _, earlier := range w.feeds {
+		f.firstSource += uint32(earlier.Sources)
+	}
 	f.arrival = sim.Event{Label: "arrival", Fire: f.arrive}
+	if synthetic, ok := settings.(workloads.Synthetic); ok && synthetic.Timing().Clients > 0 {
+		f.clients, f.arrival.Fire = synthetic.Timing().Clients, f.clientArrives
+		f.think = sim.Latency{Mean: synthetic.Timing().Think}.Sampler(sim.NewStream(w.Seed, "workload "+f.Name+": think"))
+	}
 	return f
 }
 
+func (f *feed) start() {
+	if f.clients == 0 {
+		f.scheduleNext()
+	}
+	for range f.clients {
+		f.world.kernel.At(f.From+f.think.Draw(), &f.arrival)
+	}
+}
+
 func (f *feed) arrive() {
-	f.world.admit(&f.ahead[0], f.workload)
+	f.world.admit(&f.ahead[0], f)
 	f.ahead = f.ahead[1:]
 	f.scheduleNext()
 }
@@ -36,6 +63,29 @@ func (f *feed) scheduleNext() {
 	if len(f.ahead) > 0 || f.refill() {
 		f.world.kernel.At(f.ahead[0].At, &f.arrival)
 	}
+}
+
+func (f *feed) clientArrives() {
+	if now := f.world.kernel.Now(); now < f.End(f.world.config.Duration) && (len(f.ahead) > 0 || f.refill()) {
+		r := &f.ahead[0]
+		r.At, f.ahead = now, f.ahead[1:]
+		f.world.admit(r, f)
+	}
+}
+
+// Even a request that takes no time keeps its client for this long, or the clock would stop.
+const (
+	leastRound       = time.Microsecond
+	leastFailedRound = time.Millisecond
+)
+
+// clientIsFree starts a closed loop's next round.
+func (f *feed) clientIsFree(arrivedAt, endedAt time.Duration, succeeded bool) {
+	earliest := arrivedAt + leastFailedRound
+	if succeeded {
+		earliest = arrivedAt + leastRound
+	}
+	f.world.kernel.At(max(earliest, endedAt+f.think.Draw()), &f.arrival)
 }
 
 func (f *feed) refill() bool {

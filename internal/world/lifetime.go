@@ -15,6 +15,7 @@ import (
 type lifetime struct {
 	reads    float64 // a second
 	removals float64 // a second, by writes
+	refills  bool    // a write puts a new entry in place of the one it removes
 	fresh    float64 // the age at which reads start to refresh the entry
 	ttl      float64
 	// evictAfter is the idle time at which LRU evicts, taken to be the same for
@@ -42,7 +43,9 @@ func (l lifetime) stages() (stages [3]stage) {
 		if s.from >= l.fresh {
 			s.hazard += l.reads
 		}
-		if s.from >= l.evictAfter {
+		if s.from >= l.evictAfter && l.reads == 0 {
+			break
+		} else if s.from >= l.evictAfter {
 			// The hazard that gives LRU its exact mean life of (e^x - 1)/reads.
 			x := l.reads * l.evictAfter
 			s.hazard += l.reads / max(math.Expm1(x)-x, x*x/2)
@@ -67,10 +70,17 @@ func (l lifetime) mean() (life, fresh float64) {
 }
 
 // presence returns the share of time that the key holds an entry. From one
-// fill to the next is the fresh life and then the wait for a read.
+// fill to the next is the fresh life and then the wait for whatever fills it.
 func (l lifetime) presence() float64 {
+	if l.refills && l.removals > 0 {
+		life, fresh := l.mean()
+		return life / (fresh + max(0, 1-l.removals*fresh)/(l.reads+l.removals))
+	}
+	if l.reads == 0 {
+		return 0
+	}
 	life, fresh := l.mean()
-	return life / (fresh + 1/l.reads)
+	return min(1, life/(fresh+1/l.reads))
 }
 
 // drawAge returns the age of an entry that is found present.

@@ -2,136 +2,179 @@ package world
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
-	"example.com/cachelab/fakedb"
+	"example.com/cachelab/internal/judge"
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 	"example.com/cachelab/workloads"
 )
 
-// An Outcome is how one request ended.
-type Outcome struct {
+var errNoInstance = fmt.Errorf("every instance is %w", strategies.ErrUnavailable)
+
+// A request is what a worker knows of the one it serves, over all attempts.
+type request struct {
 	workloads.Request
-	EndedAt time.Duration
-	// Version is what a read was given or a write committed; zero for none.
-	Version uint64
-	Err     error
-	Stale   bool
+	feed     *feed
+	key      strategies.Key
+	attempts int
+	deadline time.Duration
+
+	item       judge.Item
+	floor      judge.Floor
+	partFloors []judge.Floor // of a read that may be pieced together
 }
 
 // admit starts a request that arrives now.
-func (w *world) admit(r *workloads.Request, workload int) {
-	account := w.recorder.Account(workload)
-	if r.Write {
-		account.Counts[metrics.Writes]++
-	} else {
-		account.Counts[metrics.Reads]++
-	}
-	if w.requests == w.config.App.MaxInFlight {
-		account.Counts[metrics.Overflow]++
-		w.fail(account, r, errBacklog)
-		w.witness(Outcome{Request: *r, Err: errBacklog})
-		return
-	}
-	w.requests++
+func (w *world) admit(r *workloads.Request, f *feed) {
+	account := w.recorder.Account(f.workload)
+	account.CountIf(metrics.Writes, r.Writes())
+	account.CountIf(metrics.Reads, !r.Writes())
 	wk := w.workers.Get()
-	wk.open(account, strategies.Key{ID: r.ID})
-	wk.assign(w.stacks[uint64(r.Route)*uint64(len(w.stacks))>>32], true)
-	wk.request, wk.floor = *r, w.judge.Arrive(r.ID)
-	switch {
-	case r.Write:
-		wk.step = wk.stack.Write
-		wk.proc.Start()
-	case wk.stack.Admit(&wk.call):
-		wk.finish(nil)
+	wk.hold(account)
+	wk.Request, wk.feed, wk.attempts, wk.key = *r, f, 0, strategies.Key{ID: r.ID}
+	if r.Kind == workloads.ReadList {
+		wk.key = strategies.Setup{GroupSize: w.config.Data.GroupSize}.PageOf(r.ID)
+	}
+	if w.requests++; w.requests > w.config.App.MaxInFlight {
+		account.Counts[metrics.Overflow]++
+		wk.call.State = strategies.State{}
+		wk.conclude(errBacklog, r.At)
 		return
-	case w.opensWithGet && wk.cache.BeginGet(wk.call.Key):
-		wk.step = nil
+	}
+	if wk.item = w.judge.Item(wk.key, f.part); !r.Writes() {
+		wk.floor = w.judge.Arrive(wk.item)
+		wk.partFloors = wk.partFloors[:0]
+		for part := 1; part <= w.judge.Parts && f.part == 0; part++ {
+			wk.partFloors = append(wk.partFloors, w.judge.Arrive(w.judge.Item(wk.key, uint8(part))))
+		}
+	}
+	if budget := w.config.App.RetryBudget; budget != nil {
+		w.retryTokens = min(w.retryTokens+*budget, mostRetryTokens)
+	}
+	wk.attempt(r.Route)
+}
+
+// attempt sends the request to an instance.
+func (wk *worker) attempt(route uint32) {
+	w, f, c := wk.world, wk.feed, &wk.call
+	wk.attempts++
+	wk.serial++
+	c.State, c.Parts = strategies.State{}, c.Parts[:0]
+	c.Key, c.Change.Part, c.Core = wk.key, f.part, f.Core
+	if wk.Writes() {
+		c.Change.Op = wk.writeOp()
+	}
+	l := w.pick(route)
+	if wk.Kind&workloads.External != 0 {
+		l = &external
+	} else if l == nil {
+		wk.life = &external
+		wk.finish(errNoInstance)
+		return
+	}
+	if wk.life != l {
+		wk.enter(l)
+	}
+	if wk.deadline = sim.Never; w.config.App.Timeout > 0 {
+		wk.deadline = w.kernel.Now() + w.config.App.Timeout
+	}
+	if wk.dispatch() {
+		wk.proc.SetDeadline(wk.deadline)
+	}
+}
+
+// external stands in for the instance of another service, which has no strategy and never fails.
+var external = life{Stack: new(strategies.Stack), instance: &instance{index: -1}, tracker: -1}
+
+func (wk *worker) writeOp() strategies.Op {
+	switch {
+	case wk.Kind&^workloads.External == workloads.Delete:
+		return strategies.OpDelete
+	case wk.world.db.Exists(wk.ID):
+		return strategies.OpUpdate
+	}
+	wk.call.Change.Part = 0
+	return strategies.OpInsert
+}
+
+// dispatch starts the attempt's process, and reports false if it needed none.
+func (wk *worker) dispatch() bool {
+	l, c := wk.life, &wk.call
+	if l.hasDoor {
+		c.Source = wk.feed.firstSource + uint32(uint64(wk.Route<<16|wk.Route>>16)*uint64(wk.feed.Sources)>>32)
+	}
+	switch {
+	case l == &external:
+		wk.step = writeExternally
+	case wk.feed.Bypass && !wk.Writes():
+		wk.step = readPrimary
+	case l.instance.pauses > 0: // even the hooks must wait
+		wk.step = wk.admitAndServe
+	case l.hasDoor && wk.endsAtDoor():
+		return false
+	case wk.Writes():
+		wk.step = l.Write
+	case l.opensWithGet && wk.cache.BeginGet(c.Key, wk):
+		wk.step = l.Reload
 		wk.proc.StartWaiting()
+		return true
 	default:
-		wk.step = wk.stack.Read
-		wk.proc.Start()
+		wk.step = l.Read
 	}
-	if timeout := w.config.App.Timeout; timeout > 0 {
-		wk.proc.SetDeadline(r.At + timeout)
-	}
+	wk.proc.Start()
+	return true
 }
 
-// afterGet is the process's Prelude: a hit ends here, having had no stack.
-func (wk *worker) afterGet() (reload bool) {
-	_ = wk.cache.EndGet(&wk.call.Seen) // an error from Redis is a miss
-	if reload = wk.proc.Err() == nil && !wk.stack.Serve(&wk.call); !reload {
-		wk.finish(nil)
+func (wk *worker) endsAtDoor() bool {
+	ended, err := wk.life.Admit(&wk.call)
+	if ended {
+		wk.finish(err)
 	}
-	return reload
+	return ended
 }
 
-func (wk *worker) finishRead(err error) {
-	w, r, counts := wk.world, &wk.request, &wk.account.Counts
-	answer, facts := &wk.call.Answer, wk.call.Facts
-	counts.CountIf(metrics.Hits, facts.Has(strategies.Hit))
-	counts.CountIf(metrics.Filtered, facts.Has(strategies.Filtered))
-	counts.CountIf(metrics.FalsePositives, facts.Has(strategies.PassedFilter) && w.db.Row(r.ID).Null)
-	if err != nil {
-		w.fail(wk.account, r, err)
-		w.witness(Outcome{Request: *r, Err: err})
+func (wk *worker) admitAndServe(c *strategies.Call) error {
+	if ended, err := wk.life.Admit(c); ended {
+		return err
+	}
+	if wk.Writes() {
+		return wk.life.Write(c)
+	}
+	return wk.life.Read(c)
+}
+
+func writeExternally(c *strategies.Call) (err error) {
+	c.Answer, c.Change, err = c.DB.Write(strategies.Write{ID: c.Key.ID, Change: c.Change})
+	return err
+}
+
+func readPrimary(c *strategies.Call) (err error) {
+	c.Answer, err = c.DB.Read(c.Key, true)
+	return err
+}
+
+// endAttempt concludes the request, or has its client try again.
+func (wk *worker) endAttempt(err error) {
+	w, c := wk.world, &wk.call
+	if wk.Writes() {
+		wk.endWrite(err)
+	} else if err != nil && wk.life.Rescue != nil && !errors.Is(err, sim.ErrKilled) && wk.life.Rescue(c) {
+		err = nil
+	}
+	if wk.serial++; wk.attempts == 1 && !wk.Writes() {
+		wk.countLookup()
+	}
+	if err == nil || wk.attempts > w.config.App.Retries || w.config.App.RetryBudget != nil && w.retryTokens < 1 {
+		wk.conclude(err, w.kernel.Now())
 		return
 	}
-	counts[metrics.AnsweredReads]++
-	wk.account.Record(metrics.ReadLatency, w.kernel.Now()-r.At)
-	counts.CountIf(metrics.NullHits, answer.Null && facts.Has(strategies.Hit))
-	verdict := w.judge.Answer(r.ID, answer.Version, wk.floor, r.At)
-	counts.CountIf(metrics.BackwardReads, verdict.Backward)
-	if verdict.Stale {
-		counts[metrics.StaleReads]++
-		wk.account.Record(metrics.StaleAge, verdict.Age)
-		counts.CountIf(metrics.StaleAgesCutShort, verdict.AtLeast)
-		counts.CountIf(metrics.WrongNotFound, answer.Null)
-	}
-	if w.Witness != nil {
-		w.witness(Outcome{Request: *r, Version: answer.Version, Stale: verdict.Stale})
-	}
+	w.retryTokens--
+	wk.account.Counts[metrics.Retries]++
+	longest := min(w.config.App.RetryBackoff<<min(wk.attempts-1, 20), time.Hour)
+	w.kernel.At(w.kernel.Now()+time.Duration(w.routes.Int64N(int64(longest)+1)), &wk.retry)
 }
 
-func (wk *worker) finishWrite(err error) {
-	w, r, commit := wk.world, &wk.request, wk.db.Committed
-	if err == nil {
-		wk.account.Record(metrics.WriteLatency, w.kernel.Now()-r.At)
-	} else {
-		w.fail(wk.account, r, err)
-	}
-	wk.account.CountIf(metrics.OrphanWrites, commit.Version > 0 && err != nil)
-	w.witness(Outcome{Request: *r, Version: commit.Version, Err: err})
-}
-
-// returnCommit tells the judge of a commit whose writer is now done.
-func (wk *worker) returnCommit() {
-	if commit := &wk.db.Committed; commit.Version > 0 {
-		wk.world.judge.Returned(commit.ID, commit.Version, wk.world.kernel.Now())
-		*commit = fakedb.Commit{}
-	}
-}
-
-func (w *world) fail(account *metrics.Account, r *workloads.Request, err error) {
-	account.Counts[metrics.Failures]++
-	switch {
-	case isTimeout(err):
-		account.Counts[metrics.Timeouts]++
-	case errors.Is(err, strategies.ErrRejected):
-		account.Counts[metrics.Rejected]++
-	}
-	series := metrics.ReadLatency
-	if r.Write {
-		series = metrics.WriteLatency
-	}
-	// Shedding load must not look fast.
-	account.Record(series, max(w.kernel.Now()-r.At, w.config.App.Timeout))
-}
-
-func (w *world) witness(o Outcome) {
-	if w.Witness != nil {
-		o.EndedAt = w.kernel.Now()
-		w.Witness(o)
-	}
-}
+const mostRetryTokens = 10

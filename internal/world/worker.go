@@ -7,101 +7,101 @@ import (
 
 	"example.com/cachelab/fakedb"
 	"example.com/cachelab/fakeredis"
-	"example.com/cachelab/internal/judge"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
-	"example.com/cachelab/workloads"
 )
 
-var errBacklog = fmt.Errorf("app.max_in_flight reached: %w", strategies.ErrRejected)
-
-func isTimeout(err error) bool { return errors.Is(err, sim.ErrDeadline) }
+var (
+	errBacklog = fmt.Errorf("app.max_in_flight reached: %w", strategies.ErrRejected)
+	errEnded   = errors.New("the run has ended")
+)
 
 // A worker is a pooled process with its connections. It serves one request, or
-// one background step, at a time, and is the strategies.Process port.
+// one background task, at a time, and is the Process and Queue ports.
 type worker struct {
-	world *world
-	proc  *sim.Proc
-	call  strategies.Call
-	cache *fakeredis.Client
-	db    *fakedb.Client
+	world   *world
+	proc    *sim.Proc
+	cache   *fakeredis.Client
+	db      *fakedb.Client
+	life    *life
+	account *metrics.Account
+	step    strategies.Step
+	// serial changes as each attempt begins and ends.
+	serial uint64
 
-	stack     *strategies.Stack
-	account   *metrics.Account
-	step      strategies.Step // nil for the stack's Reload
-	isRequest bool
-	request   workloads.Request
-	floor     judge.Floor
-	tokens    uint64
+	request // if feed is set
+	call    strategies.Call
+	task    task
+	write   pendingWrite
+	retry   sim.Event
+	tokens  uint64
 }
 
 func (w *world) newWorker() *worker {
 	var wk *worker
-	wk = w.workerOn(w.kernel.NewProc(func() {
-		if wk.step == nil {
-			wk.finish(wk.stack.Reload(&wk.call))
-		} else {
-			wk.finish(wk.step(&wk.call))
-		}
-	}))
+	wk = w.workerOn(w.kernel.NewProc(func() { wk.finish(wk.step(&wk.call)) }))
 	wk.proc.Prelude = func() bool { return wk.afterGet() }
+	wk.retry = sim.Event{Label: "retry", Fire: func() { wk.attempt(uint32(w.routes.Uint64())) }}
 	return wk
 }
 
 func (w *world) workerOn(p *sim.Proc) *worker {
 	wk := &worker{world: w, proc: p}
 	wk.cache, wk.db = w.redis.NewClient(p, wk), w.db.NewClient(p, wk)
-	wk.call = strategies.Call{Process: wk, Cache: wk.cache, DB: wk.db}
+	wk.call = strategies.Call{Process: wk, Cache: wk.cache, DB: database{wk.db, wk}, Queue: wk}
 	return wk
 }
 
-func (wk *worker) open(account *metrics.Account, key strategies.Key) {
+func (wk *worker) hold(account *metrics.Account) {
 	account.Hold()
-	wk.account, wk.call.State = account, strategies.State{}
-	wk.call.Key = key
+	wk.account = account
 }
 
-func (wk *worker) assign(stack *strategies.Stack, isRequest bool) {
-	wk.stack, wk.isRequest, wk.proc.Owner = stack, isRequest, sim.Owner(stack.Instance+1)
+func (wk *worker) release() {
+	wk.account.Release()
+	wk.world.workers.Put(wk)
 }
 
+// enter makes the worker one of an instance's.
+func (wk *worker) enter(l *life) {
+	wk.life, wk.proc.Owner, wk.db.Pool, wk.cache.Prefix, wk.cache.Tracker = l, l.instance.owner(), l.pool, l.prefix, l.tracker
+}
+
+// finish ends an attempt or a task.
 func (wk *worker) finish(err error) {
-	w, c := wk.world, &wk.call
 	if late := wk.proc.Err(); late != nil {
 		err = late // even if the strategy dropped it
 	}
-	switch {
-	case !wk.isRequest:
-		w.background--
-	case wk.request.Write:
-		wk.finishWrite(err)
-		w.requests--
-	default:
-		wk.finishRead(err)
-		w.requests--
+	c, counts := &wk.call, &wk.account.Counts
+	counts[metrics.Rebuilds] += int64(c.Rebuilds)
+	counts[metrics.FailedDeletes] += int64(c.FailedDeletes)
+	counts.CountIf(metrics.LockWaits, c.Facts.Has(strategies.Waited))
+	if wk.db.Rollback(); wk.feed != nil {
+		wk.endAttempt(err)
+	} else {
+		wk.endTask(err)
 	}
-	wk.returnCommit()
-	if c.Facts&^strategies.Hit != 0 {
-		wk.countWork()
+}
+
+func (wk *worker) Now() time.Duration    { return wk.world.kernel.Now() }
+func (wk *worker) Err() error            { return wk.proc.Err() }
+func (wk *worker) Choose(n int) int      { return wk.world.chance.IntN(n) }
+func (wk *worker) Chance(p float64) bool { return wk.world.chance.Float64() < p }
+
+func (wk *worker) Sleep(d time.Duration) error {
+	w := wk.world
+	if wk.feed != nil || wk.account.Workload() < len(w.feeds) || wk == w.helper {
+		return wk.proc.Sleep(d)
 	}
+	// Work that no request caused is booked as it happens, and stops with the run.
 	wk.account.Release()
-	w.workers.Put(wk)
+	err := wk.proc.Sleep(d)
+	if wk.hold(w.systemAccount()); err == nil && w.ended {
+		return errEnded
+	}
+	return err
 }
-
-// countWork counts the facts that background steps have as well as requests.
-func (wk *worker) countWork() {
-	facts, counts := wk.call.Facts, &wk.account.Counts
-	counts.CountIf(metrics.Rebuilds, facts.Has(strategies.Rebuilt))
-	counts.CountIf(metrics.LockWaits, facts.Has(strategies.Waited))
-	counts.CountIf(metrics.FailedDeletes, facts.Has(strategies.FailedDelete))
-}
-
-func (wk *worker) Now() time.Duration          { return wk.world.kernel.Now() }
-func (wk *worker) Sleep(d time.Duration) error { return wk.proc.Sleep(d) }
-func (wk *worker) Err() error                  { return wk.proc.Err() }
-func (wk *worker) Choose(n int) int            { return wk.world.chance.IntN(n) }
-func (wk *worker) Chance(p float64) bool       { return wk.world.chance.Float64() < p }
 
 func (wk *worker) NewToken() strategies.Token {
 	wk.tokens++
@@ -111,3 +111,50 @@ func (wk *worker) NewToken() strategies.Token {
 func (*worker) NewSignal() strategies.Signal { return new(sim.Signal) }
 
 func (wk *worker) Await(s strategies.Signal) error { return s.(*sim.Signal).Wait(wk.proc) }
+
+func (wk *worker) Invalidated(c strategies.Change) {
+	if c.Committed {
+		wk.account.Record(metrics.InvalidationLag, wk.Now()-c.CommittedAt)
+	}
+}
+
+// Send loses the messages if the sender crashes or times out before the broker has them.
+func (wk *worker) Send(topic string, delay time.Duration, messages ...strategies.Message) error {
+	if err := wk.proc.Sleep(wk.world.queue.SendTime()); err != nil {
+		return err
+	}
+	for _, m := range messages {
+		if !wk.world.enqueue(topic, m, delay, wk.account) {
+			return errBacklog
+		}
+	}
+	return nil
+}
+
+func (w *world) enqueue(topic string, m strategies.Message, delay time.Duration, account *metrics.Account) bool {
+	added := w.queue.Add(topic, m, delay)
+	account.CountIf(metrics.Overflow, !added)
+	w.noteBacklog()
+	return added
+}
+
+// A worker books its commands to its account, and shows them to the strategy's Gate.
+
+func (wk *worker) MaySend() error {
+	if gate := wk.life.Gate; gate != nil {
+		return gate.Allow(&wk.call)
+	}
+	return nil
+}
+
+func (wk *worker) CommandEnded(waited time.Duration, err error) {
+	if wk.account.Counts[metrics.RedisCommands]++; waited == fakeredis.NotAwaited {
+		return
+	}
+	if wk.account.Record(metrics.RedisLatency, waited); wk.life.Gate != nil {
+		wk.life.Gate.Report(&wk.call, waited, err)
+	}
+}
+
+func (wk *worker) Overflowed()                 { wk.account.Counts[metrics.Overflow]++ }
+func (wk *worker) Pooled(waited time.Duration) { wk.account.Record(metrics.PoolWait, waited) }

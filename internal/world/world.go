@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"example.com/cachelab/fakedb"
 	"example.com/cachelab/fakeredis"
+	"example.com/cachelab/internal/fakequeue"
 	"example.com/cachelab/internal/judge"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/sim"
@@ -31,40 +31,51 @@ type Cell struct {
 
 // Measurements are the result of a Cell.
 type Measurements struct {
-	Tallies  []*metrics.Tally // one for each scope
-	Timeline metrics.Timeline
+	Tallies          []*metrics.Tally // one for each scope
+	Timeline         metrics.Timeline
+	HotKeys, BigKeys []NamedKey
 }
 
 type world struct {
 	Cell
-	config       *Config
-	kernel       *sim.Kernel
-	scene        *workloads.Scene
-	redis        *fakeredis.Server
-	db           *fakedb.Server
-	judge        *judge.Judge
-	recorder     *metrics.Recorder
-	stacks       []*strategies.Stack // by instance
-	opensWithGet bool                // at every instance
-	chance       *sim.Stream         // the strategy's
+	config   *Config
+	kernel   *sim.Kernel
+	scene    *workloads.Scene
+	redis    *fakeredis.Server
+	db       *fakedb.Server
+	queue    *fakequeue.Queue
+	judge    *judge.Judge
+	recorder *metrics.Recorder
+	chance   *sim.Stream // the strategy's
+	routes   *sim.Stream // of messages and retries
 
-	workers    sim.Pool[worker]
-	timers     sim.Pool[timer]
-	requests   int // in flight
-	background int // running or on a timer
+	instances, up []*instance
+	feeds         []*feed
+	conditions    []EventSettings
+	interrupts    bool // some event crashes or pauses an instance
+	readsEarly    bool
+
+	workers  sim.Pool[worker]
+	timers   sim.Pool[timer]
+	receipts sim.Pool[receipt]
+	// helper lends its Call to hooks that run outside any request.
+	helper      *worker
+	requests    int // in flight
+	background  int // running or on a timer
+	retryTokens float64
 
 	cut         sim.Event
+	ended       bool // arrivals have
+	backlogPeak int
 	oldestStale time.Duration // of the entries cached as arrivals ended
-	ended       bool          // arrivals have
 	forgetAt    int           // the size at which the judge's memory is next cut down
 }
 
 // Run simulates the cell.
 func Run(cell Cell) (_ Measurements, err error) {
 	w := newWorld(cell)
-	var feeds []*feed
 	defer func() {
-		for _, f := range feeds {
+		for _, f := range w.feeds {
 			err = errors.Join(err, f.source.Close())
 		}
 	}()
@@ -73,41 +84,37 @@ func Run(cell Cell) (_ Measurements, err error) {
 		if err != nil {
 			return Measurements{}, err
 		}
-		feeds = append(feeds, w.newFeed(i, source))
+		w.feeds = append(w.feeds, w.newFeed(i, source))
 	}
-	w.setUp(func() {
-		w.cut.Fire = w.endPeriod
-		w.kernel.Before(w.recorder.NextCut(), &w.cut)
-		for _, event := range w.config.Events {
-			event.schedule(w)
-		}
-		for _, f := range feeds {
-			f.scheduleNext()
-		}
-		w.redis.StartActiveExpiry()
-	})
+	// A process, so that a mechanism's panic is caught like any other.
+	w.kernel.Go(w.setUp)
 	if err := w.kernel.Run(); err != nil {
 		return Measurements{}, err
 	}
-	if !w.recorder.Idle() {
+	if !w.recorder.Idle() || w.workers.InUse() > 0 {
 		return Measurements{}, errors.New("a mechanism waits for a signal that never comes")
 	}
 	tallies, timeline := w.recorder.Finish(w.oldestStale)
-	return Measurements{tallies, timeline}, nil
+	return Measurements{tallies, timeline, w.nameKeys(w.redis.HotKeys()), w.nameKeys(w.redis.BigKeys())}, nil
 }
 
 func newWorld(cell Cell) *world {
-	c, k := cell.Config, sim.New()
-	w := &world{
-		Cell: cell, config: c, kernel: k,
-		scene:    &workloads.Scene{Seed: cell.Seed, Rows: c.Data.Rows, Duration: c.Duration, TraceKeys: c.TraceKeys},
-		redis:    fakeredis.New(k, c.Redis, c.Data.Rows, cell.Seed),
-		db:       fakedb.New(k, c.DB, c.Data.Rows, uint32(c.Data.ValueSize), cell.Seed),
-		judge:    judge.New(c.Data.Rows),
-		chance:   sim.NewStream(cell.Seed, "strategy"),
-		forgetAt: leastRemembered,
+	c, k, scene := cell.Config, sim.New(), cell.Config.Scene(cell.Seed)
+	schema := fakedb.Schema{Rows: c.Data.Rows, Spare: c.SpareRows(), GroupSize: c.Data.GroupSize, Size: c.Data.sizer(scene), Hottest: scene.Hottest}
+	layout := judge.Layout{Rows: schema.Rows + schema.Spare, Parts: len(c.Data.Parts)}
+	if schema.GroupSize > 0 {
+		layout.Pages = 1 + (layout.Rows-1)/schema.GroupSize
 	}
-	hostile := make([]bool, len(c.Workloads))
+	w := &world{
+		Cell: cell, config: c, kernel: k, scene: scene, forgetAt: leastRemembered, retryTokens: mostRetryTokens,
+		redis:  fakeredis.New(k, c.Redis, layout.Rows, cell.Seed),
+		db:     fakedb.New(k, c.DB, schema, cell.Seed),
+		queue:  fakequeue.New(k, c.Queue, cell.Seed),
+		judge:  judge.New(layout),
+		chance: sim.NewStream(cell.Seed, "strategy"),
+		routes: sim.NewStream(cell.Seed, "routes"),
+	}
+	hostile := make([]bool, len(c.Workloads)+1) // the last is for work that no request caused
 	for i, workload := range c.Workloads {
 		hostile[i] = workload.Kind.Hostile
 	}
@@ -115,55 +122,66 @@ func newWorld(cell Cell) *world {
 		Duration: c.Duration, Window: c.Window, PeakWindow: c.PeakWindow,
 		Scopes: cell.Scopes, Hostile: hostile, RecoverFrom: c.lastEventEnd(),
 	})
-	w.workers.New, w.timers.New = w.newWorker, w.newTimer
-	w.redis.MaxInFlight = c.App.MaxInFlight
-	w.db.OnCommit = func(commit fakedb.Commit) {
-		if commit.Orphan {
-			w.judge.Returned(commit.ID, commit.Version, k.Now())
-		}
-	}
+	w.workers.New, w.timers.New, w.receipts.New = w.newWorker, w.newTimer, func() *receipt { return &receipt{world: w} }
+	w.redis.MaxInFlight, w.db.MaxRecords, w.queue.MaxMessages = c.App.MaxInFlight, c.App.MaxInFlight, c.App.MaxInFlight
+	w.redis.Timeout, w.redis.Deliver, w.queue.Handle = c.App.RedisTimeout, w.deliver, w.consume
 	k.Pulse = w.pulse
 	return w
 }
 
-// setUp builds the instances and the cache of time zero, then calls begin.
-// It is a process, so that a mechanism's panic is caught like any other.
-func (w *world) setUp(begin func()) {
-	w.kernel.Go(func(p *sim.Proc) {
-		setter := w.workerOn(p)
-		setter.cache.Instant, setter.db.Instant = true, true
-		setter.open(w.recorder.Account(0), strategies.Key{})
-		for i := range w.config.App.Instances {
-			w.stacks = append(w.stacks, w.Strategy.Stack(i))
-		}
-		w.opensWithGet = !slices.ContainsFunc(w.stacks, func(s *strategies.Stack) bool { return !s.OpensWithGet() })
-		setter.stack = w.stacks[0]
-		w.preload(setter)
-		for _, stack := range w.stacks {
-			setter.stack = stack
-			for _, start := range stack.Start {
-				if err := start(&setter.call); err != nil {
-					w.kernel.Stop(fmt.Errorf("starting the strategy: %w", err))
-				}
+func (w *world) systemAccount() *metrics.Account { return w.recorder.Account(len(w.feeds)) }
+
+// setUp builds the instances and the cache of time zero, and sets everything going.
+func (w *world) setUp(p *sim.Proc) {
+	for i := range w.config.App.Instances {
+		in := &instance{index: i}
+		in.life, w.instances, w.up = w.newLife(in), append(w.instances, in), append(w.up, in)
+	}
+	first := w.instances[0].life
+	if len(first.Listen) > 0 {
+		w.redis.Subscribers = len(w.instances)
+	}
+	w.db.OnCommit = func(c fakedb.Commit) { w.logCommit(c, first.Follows) }
+
+	w.helper = w.workerOn(p)
+	w.helper.cache.Instant, w.helper.db.Instant, w.helper.account = true, true, w.systemAccount()
+	for _, in := range w.instances {
+		w.helper.enter(in.life)
+		for _, start := range in.life.Start {
+			if err := start(&w.helper.call); err != nil {
+				w.kernel.Stop(fmt.Errorf("starting the strategy: %w", err))
 			}
 		}
-		if w.kernel.Now() > 0 {
-			w.kernel.Stop(errors.New("a mechanism's Start step waited"))
-		}
-		setter.account.Release()
-		w.redis.TakeUsage()
-		begin()
-	})
+	}
+	if w.kernel.Now() > 0 {
+		w.kernel.Stop(errors.New("a mechanism's Start step waited"))
+	}
+	w.preload()
+	w.helper.cache.Instant, w.helper.db.Instant = false, false
+	w.redis.TakeUsage()
+
+	w.cut.Fire = w.endPeriod
+	w.kernel.Before(w.recorder.NextCut(), &w.cut)
+	w.at(w.config.Warmup, w.redis.ForgetHotKeys)
+	w.scheduleEvents()
+	w.scheduleJobs()
+	w.readsEarly = w.canReadEarly(first)
+	for _, f := range w.feeds {
+		f.start()
+	}
+	w.redis.StartActiveExpiry()
 }
 
 func (w *world) endPeriod() {
 	db, redis := w.db.TakeUsage(), w.redis.TakeUsage()
+	w.noteBacklog()
 	w.recorder.Cut(metrics.Load{
 		DBReads: db.Reads, DBWrites: db.Writes, DBBusy: db.Busy, DBAvailable: db.Available, DBQueuePeak: db.QueuePeak,
 		RedisCommands: redis.Commands, RedisGets: redis.Gets, RedisHits: redis.Hits,
 		BytesIn: redis.BytesIn, BytesOut: redis.BytesOut,
-		Evicted: redis.Evicted, Expired: redis.Expired, MemoryPeak: redis.MemoryPeak,
+		Evicted: redis.Evicted, Expired: redis.Expired, MemoryPeak: redis.MemoryPeak, BacklogPeak: int64(w.backlogPeak),
 	}, redis.Busy)
+	w.backlogPeak = 0
 	if w.ended = w.kernel.Now() == w.config.Duration; !w.ended {
 		w.kernel.Before(w.recorder.NextCut(), &w.cut)
 		return
@@ -173,14 +191,17 @@ func (w *world) endPeriod() {
 	w.oldestStale = w.oldestStaleEntry()
 }
 
+func (w *world) noteBacklog() { w.backlogPeak = max(w.backlogPeak, w.queue.Backlog()+w.db.Records()) }
+
 const leastRemembered = 1 << 14
 
 func (w *world) pulse() error {
 	if w.judge.Remembered() >= w.forgetAt {
 		held := 0
-		for _, entries := range []iter.Seq2[strategies.Key, strategies.Entry]{w.redis.Cached(), w.redis.InTransit(), w.db.InTransit(), w.inCalls} {
+		for _, entries := range append(w.caches(), w.redis.InTransit(), w.db.Holds(), w.queue.Holds(), w.inCalls) {
 			for key, entry := range entries {
-				w.judge.OutdatedAt(key.ID, entry.Version)
+				key.Space %= strategies.Spaces
+				w.judge.Held(key, entry.Version)
 				held++
 			}
 		}
@@ -193,6 +214,14 @@ func (w *world) pulse() error {
 	return w.Pulse(min(w.kernel.Now(), w.config.Duration))
 }
 
+func (w *world) caches() []iter.Seq2[strategies.Key, strategies.Entry] {
+	all := []iter.Seq2[strategies.Key, strategies.Entry]{w.redis.Cached()}
+	for _, in := range w.up {
+		all = append(all, in.life.Holds...)
+	}
+	return all
+}
+
 func (w *world) inCalls(yield func(strategies.Key, strategies.Entry) bool) {
 	for _, worker := range w.workers.All() {
 		if c := &worker.call; !yield(c.Key, c.Seen) || !yield(c.Key, c.Answer) {
@@ -201,12 +230,25 @@ func (w *world) inCalls(yield func(strategies.Key, strategies.Entry) bool) {
 	}
 }
 
-// oldestStaleEntry returns the age of the oldest outdated entry in the cache.
+// oldestStaleEntry returns the age of the oldest outdated entry that a read could still be given.
 func (w *world) oldestStaleEntry() time.Duration {
 	oldest := time.Duration(-1)
-	for key, entry := range w.redis.Cached() {
-		if at, outdated := w.judge.OutdatedAt(key.ID, entry.Version); outdated {
+	consider := func(key strategies.Key, entry strategies.Entry) bool {
+		if at, outdated := w.judge.Held(key, entry.Version); outdated {
 			oldest = max(oldest, w.kernel.Now()-at)
+		}
+		return true
+	}
+	inUse := map[strategies.Space]bool{}
+	for _, in := range w.up {
+		if inUse[in.life.prefix] = true; in.life.Local != nil {
+			in.life.Local.Fresh(w.kernel.Now())(consider)
+		}
+	}
+	for key, entry := range w.redis.Cached() {
+		if prefix := key.Space &^ (strategies.Spaces - 1); inUse[prefix] {
+			key.Space -= prefix
+			consider(key, entry)
 		}
 	}
 	return oldest

@@ -43,6 +43,23 @@ type Row struct {
 	Workloads map[string]Metrics `json:"workloads,omitempty"`
 	// NeverRecovers tells why recovery_s is nil, if it is.
 	NeverRecovers bool `json:"never_recovers,omitempty"`
+	// NoTimeout means that a failure's latency is only the time it took.
+	NoTimeout bool `json:"no_timeout,omitempty"`
+	// The lists are the first seed's, since each seed has other hot rows.
+	HottestKeys []HotKey `json:"hottest_keys"`
+	BiggestKeys []BigKey `json:"biggest_keys"`
+}
+
+// A HotKey is a Redis key with its share of all commands, estimated from a sample.
+type HotKey struct {
+	Key   string  `json:"key"`
+	Share float64 `json:"share"`
+}
+
+// A BigKey is a Redis key with the size of its value.
+type BigKey struct {
+	Key   string `json:"key"`
+	Bytes int64  `json:"bytes"`
 }
 
 // Failed counts the expectations that don't hold.

@@ -1,0 +1,96 @@
+package world
+
+import (
+	"errors"
+	"time"
+
+	"example.com/cachelab/internal/judge"
+	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/sim"
+	"example.com/cachelab/strategies"
+	"example.com/cachelab/workloads"
+)
+
+// An Outcome is how one request ended.
+type Outcome struct {
+	workloads.Request
+	EndedAt time.Duration
+	// Answer is what a read was given, or what a write committed or drafted.
+	Answer          strategies.Entry
+	Err             error
+	Stale, Degraded bool
+}
+
+// countLookup counts what a read's first attempt found.
+func (wk *worker) countLookup() {
+	facts, counts := wk.call.Facts, &wk.account.Counts
+	counts.CountIf(metrics.Hits, facts.Has(strategies.Hit))
+	if facts&^strategies.Hit == 0 {
+		return
+	}
+	counts.CountIf(metrics.LocalHits, facts.Has(strategies.LocalHit))
+	counts.CountIf(metrics.Filtered, facts.Has(strategies.Filtered))
+	counts.CountIf(metrics.FalsePositives, facts.Has(strategies.PassedFilter) && !wk.world.db.Exists(wk.ID))
+}
+
+// conclude records the request's end, and frees its worker.
+func (wk *worker) conclude(err error, endedAt time.Duration) {
+	w, account := wk.world, wk.account
+	series, latency, stale := metrics.ReadLatency, endedAt-wk.At, false
+	degraded := err == nil && wk.call.Facts.Has(strategies.Degraded)
+	if wk.Writes() {
+		series = metrics.WriteLatency
+	}
+	switch {
+	case err != nil || degraded:
+		latency = max(latency, w.config.App.Timeout) // shedding load must not look fast
+		account.CountIf(metrics.Degraded, degraded)
+		account.CountIf(metrics.Failures, !degraded)
+		account.CountIf(metrics.Timeouts, errors.Is(err, sim.ErrDeadline))
+		account.CountIf(metrics.Rejected, errors.Is(err, strategies.ErrRejected))
+	case !wk.Writes():
+		stale = wk.judgeAnswer()
+	}
+	account.Record(series, latency)
+	if w.Witness != nil {
+		w.Witness(Outcome{wk.Request, endedAt, wk.call.Answer, err, stale, degraded})
+	}
+	if wk.feed.clients > 0 {
+		wk.feed.clientIsFree(wk.At, endedAt, err == nil && !degraded)
+	}
+	w.requests--
+	wk.release()
+}
+
+func (wk *worker) judgeAnswer() (stale bool) {
+	j, c, counts := wk.world.judge, &wk.call, &wk.account.Counts
+	version := c.Answer.Version
+	if counts[metrics.AnsweredReads]++; c.Answer.Null || c.Facts.Has(strategies.Spared) {
+		counts.CountIf(metrics.NullHits, c.Answer.Null && c.Facts.Has(strategies.Hit))
+		counts.CountIf(metrics.SpareReads, c.Facts.Has(strategies.Spared))
+		if version == 0 && wk.key.Space == strategies.SpaceRow {
+			version = wk.world.db.LastAbsent(wk.ID) // the most that a bare "not found" can claim
+		}
+	}
+	var verdict judge.Verdict
+	if len(c.Parts) == 0 {
+		verdict = j.Answer(wk.item, version, wk.floor, wk.At)
+	}
+	for i, version := range c.Parts {
+		verdict = verdict.And(j.Answer(j.Item(wk.key, uint8(i+1)), version, wk.partFloors[i], wk.At))
+	}
+	if verdict == (judge.Verdict{}) {
+		return false
+	}
+	counts.CountIf(metrics.BackwardReads, verdict.Backward)
+	counts.CountIf(metrics.DirtyReads, verdict.Dirty)
+	if verdict.Stale {
+		counts[metrics.StaleReads]++
+		counts.CountIf(metrics.StaleAgesCutShort, verdict.AtLeast)
+		counts.CountIf(metrics.WrongNotFound, c.Answer.Null && wk.world.db.Exists(wk.ID))
+		if verdict.Age != judge.NoAge {
+			wk.account.Record(metrics.StaleAge, verdict.Age)
+		}
+	}
+	return verdict.Stale
+}
