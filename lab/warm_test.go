@@ -9,7 +9,7 @@ import (
 func TestAWarmStartIsTheSteadyState(t *testing.T) {
 	skipIfShort(t)
 	const scene = `
-data.rows = 20_000
+data = { rows = 20_000, part = [{ name = "a" }, { name = "b" }] }
 db.query = "0s"
 redis = { network = "0s", service = "0s", bandwidth = "unlimited", eviction = "exact-lru" }
 workload = [{ rate = 10_000, skew = 0.7, writes = 0.1 }]
@@ -29,6 +29,12 @@ strategy = [{ ttl = "5s" }]`
 		{"ttl-only+replicas", nil},
 		{"ttl-only+logical-expiry", nil},
 		{"logical-expiry", []string{"strategy.logical-expiry.keep=2s"}},
+		{"write-then-set", nil},
+		{"write-then-delete", []string{"workload.external_writes=0.5"}},
+		{"ttl-only", []string{"data.group_size=4", "workload.list_reads=0.5"}},
+		{"split", []string{"workload.part=a", "workload.external_writes=0.3"}},
+		{"local-cache", []string{"strategy.local-cache.size=500", "strategy.local-cache.ttl=2s"}},
+		{"write-then-delete", []string{"data.value_size_p99=20KB", "redis.max_memory=8MB"}},
 	} {
 		t.Run(c.strategy, func(t *testing.T) {
 			t.Parallel()
@@ -40,6 +46,7 @@ strategy = [{ ttl = "5s" }]`
 			settled := measure(1, "data.start=cold", "warmup=60s", "duration=100s")
 			warm := measure(24, "duration=1s").
 				near("hit_ratio", settled.of("hit_ratio"), 0.025).
+				near("local_hit_ratio", settled.of("local_hit_ratio"), 0.03).
 				near("db_read_qps", settled.of("db_read_qps"), 0.025).
 				near("stale_ratio", settled.of("stale_ratio"), 0.06)
 			if age := settled.of("stale_age_p50_ms"); !math.IsNaN(age) {

@@ -89,7 +89,11 @@ func (l *localSettings) Install(s *Stack) {
 	s.WrapChanges(t.tell)
 	s.Listen, s.Tracks = append(s.Listen, t.hear), l.Invalidation == "tracking"
 	s.Spare = func(c *Call) Entry {
-		kept, _ := t.memory.Use(c).store.Peek(localKey(c.Key))
+		key := localKey(c.Key)
+		if s.Split && key.Space == SpaceRow {
+			key.Part = c.Change.Part
+		}
+		kept, _ := t.memory.Use(c).store.Peek(key)
 		return kept.Entry
 	}
 	storedSince := func(since time.Duration) iter.Seq2[Key, Entry] {

@@ -107,12 +107,10 @@ func isLatency(n *schema.Node) bool {
 	return len(n.Members) > 0 && slices.Contains(schema.LatencyKeys, n.Members[0].Key)
 }
 
+// resolve takes "strategy.null-cache.ttl" for the parameter, as a file would, even if a strategy has that name.
 func (x pathIndex) resolve(text string) (path, error) {
 	general, named := x.general[strings.ToLower(text)], x.named[text]
 	switch {
-	case general != nil && named != nil:
-		name := strings.Split(text, ".")[1]
-		return path{}, fmt.Errorf("this could be a key of the %s named %q, or a parameter of the mechanism; give the %[1]s another `name`", named[0].list, name)
 	case general != nil:
 		return path{strings.ToLower(text), general}, nil
 	case named != nil:

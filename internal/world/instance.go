@@ -62,13 +62,19 @@ func (w *world) takeDown(in *instance, crashed bool) {
 	if in.life == nil {
 		return
 	}
-	for i, job := range in.life.Jobs {
-		if job.Everywhere && !crashed {
-			w.runJob(in.life, i)
-		}
+	if !crashed {
+		w.runLastJobs(in.life)
 	}
 	in.life = nil
 	w.up = slices.DeleteFunc(w.up, func(other *instance) bool { return other == in })
+}
+
+func (w *world) runLastJobs(l *life) {
+	for i, job := range l.Jobs {
+		if job.Everywhere {
+			w.runJob(l, i)
+		}
+	}
 }
 
 func (w *world) bringUp(in *instance) {

@@ -71,7 +71,7 @@ func (wk *worker) attempt(route uint32) {
 	if wk.Kind&workloads.External != 0 {
 		l = &external
 	} else if l == nil {
-		wk.life = &external
+		wk.enter(&external)
 		wk.finish(errNoInstance)
 		return
 	}

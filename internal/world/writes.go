@@ -70,7 +70,9 @@ func (wk *worker) endWrite(err error) {
 	switch {
 	case write.draft == 0 || write.queries > 0: // its receipt will tell
 	case err == nil && !write.sent:
-		j.Acknowledged(write.draft, now)
+		if j.Acknowledged(write.draft, now); wk.life.over() {
+			wk.world.runLastJobs(wk.life) // it was in flight as its instance began to shut down
+		}
 	default:
 		abandon(j, write.draft, wk.account)
 	}
