@@ -57,10 +57,11 @@ type Data struct {
 	unreplicated     sim.Queue[Commit]
 	// lastAbsent has, for each row that has been inserted, the version before that.
 	lastAbsent map[int64]uint64
+	lastDraft  map[int64]uint64 // of writes with IfNewer
 }
 
 func newData(schema Schema) Data {
-	d := Data{Schema: schema, primary: contents{rows: make([]state, schema.Rows+schema.Spare)}, lastAbsent: map[int64]uint64{}}
+	d := Data{Schema: schema, primary: contents{rows: make([]state, schema.Rows+schema.Spare)}, lastAbsent: map[int64]uint64{}, lastDraft: map[int64]uint64{}}
 	for i := range d.primary.rows[schema.Rows:] {
 		d.primary.rows[schema.Rows+int64(i)] = 1
 	}
@@ -116,6 +117,9 @@ func (d *Data) apply(w strategies.Write, now time.Duration, replicated bool) (Co
 	key, existed := strategies.Key{ID: w.ID}, d.Exists(w.ID)
 	c := Commit{ID: w.ID, Change: w.Change, Draft: w.Draft}
 	c.Committed, c.CommittedAt = existed || w.Op == strategies.OpInsert && uint64(w.ID-1) < uint64(len(d.primary.rows)), now
+	if w.IfNewer && w.Draft != 0 && c.Committed {
+		c.Committed, d.lastDraft[w.ID] = w.Draft > d.lastDraft[w.ID], max(w.Draft, d.lastDraft[w.ID])
+	}
 	if c.Row = d.Current(key); !c.Committed {
 		return c, nil
 	}

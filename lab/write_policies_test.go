@@ -49,7 +49,7 @@ func TestWriteBehindBatchesCommitsAndCanLoseThem(t *testing.T) {
 	// Each instance holds up to a second of its 5 writes a second.
 	try(t, quiet+"\nevent = [{ kind = \"flush\" }]", "write-behind").between("lost_writes", 3, 20).atLeast("stale_reads", 1)
 	try(t, during(quiet, "crash", "29990ms", "31s", "count = 4"), "write-behind").between("lost_writes", 3, 20).atLeast("dirty_reads", 10)
-	try(t, during(quiet, "deploy", "30s", "34s", ""), "write-behind", "workload.writes=0.5", "redis.network=5ms").is("lost_writes", 0).atMost("stale_age_max_ms", 100)
+	try(t, during(quiet, "deploy", "30s", "34s", ""), "write-behind", "workload.writes=0.5", "redis.network=5ms").is("lost_writes", 0).is("stale_reads", 0)
 }
 
 func TestDeleteThenWriteIsRefilledDuringTheWrite(t *testing.T) {

@@ -181,6 +181,8 @@ type Write struct {
 	Change
 	// Draft, unless zero, is the version of the draft that this commits.
 	Draft uint64
+	// IfNewer commits nothing if the row has had this draft or a later one, as a version column would ensure.
+	IfNewer bool
 	// Table, unless empty, gets a Message about the change in the same transaction.
 	Table Table
 }

@@ -33,6 +33,8 @@ type Stack struct {
 	Hooks
 	Drop   Drop  // how Invalidate removes an entry
 	Outbox Table // unless empty, gets a message with each commit
+	// OrdersDrafts makes the commit of a draft conditional on its being the newest.
+	OrdersDrafts bool
 
 	// Consumers handles each topic's messages. One that fails is delivered again.
 	Consumers map[string]Step

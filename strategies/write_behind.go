@@ -39,7 +39,7 @@ func (d *dirtyRows) add(id int64, drafts ...uint64) {
 
 func (w *writeBehindSettings) Install(s *Stack) {
 	dirty, direct := NewMemory(s, dirtyRows{drafts: map[int64][]uint64{}}), s.CommitThen(s.Delete)
-	s.OnWrite = Replaces
+	s.OnWrite, s.OrdersDrafts = Replaces, true                        // since two instances may commit one row at once
 	s.Shape = append(s.Shape, func(c *Call) { c.Put.IfNewer = true }) // or a fill could wipe out a draft
 	s.Write = func(c *Call) error {
 		if c.Change.Op == OpUpdate {

@@ -8,7 +8,7 @@ import (
 // These are a Stack's steps for writes, and the pieces that write policies are made of.
 
 func (s *Stack) commit(c *Call) error {
-	write := Write{ID: c.Key.ID, Change: c.Change, Table: s.Outbox}
+	write := Write{ID: c.Key.ID, Change: c.Change, Table: s.Outbox, IfNewer: s.OrdersDrafts}
 	if c.Answer.IsDraft() {
 		write.Draft = c.Answer.Version
 	}
