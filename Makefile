@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
-.PHONY: build test race lint bench docs results pgo
+.PHONY: build test race lint bench docs results
 
 build:
 	go build -o bin/cachelab ./cmd/cachelab
@@ -35,10 +35,3 @@ results: build
 	rm -rf results/reference/tour
 	bin/cachelab run tour --out results/reference/tour
 	cd results/reference/tour && rm timeline.csv summary.csv *.hlog .cachelab-files.json
-
-# The profile that `go build` optimises the program by.
-pgo:
-	mkdir -p bin
-	go test -run '^$$' -bench Reference -cpu 1 -benchtime 5x -cpuprofile bin/reference.prof -o bin/lab.test ./lab
-	go test -run '^$$' -bench Strategy -cpu 1 -benchtime 1x -cpuprofile bin/strategies.prof -o bin/lab.test ./lab
-	go tool pprof -proto bin/reference.prof bin/strategies.prof > cmd/cachelab/default.pgo

@@ -28,6 +28,7 @@ type Client struct {
 	server   *Server
 	proc     *sim.Proc
 	begun    bool
+	opening  *query // between BeginRead and EndRead
 	messages []strategies.Message
 }
 
@@ -48,14 +49,35 @@ func (c *Client) Read(key strategies.Key, primary bool) (strategies.Entry, error
 	if c.Instant {
 		return c.server.Current(key), nil
 	}
-	q := c.query(readRow)
-	if q.key = key; c.server.UsesReplica && !primary {
-		q.node = 1
-	}
+	q := c.read(key, primary)
 	if err := c.do(q); err != nil {
 		return strategies.Entry{}, err
 	}
 	return q.row, nil
+}
+
+func (c *Client) read(key strategies.Key, primary bool) *query {
+	q := c.query(readRow)
+	if q.key = key; c.server.UsesReplica && !primary {
+		q.node = 1
+	}
+	return q
+}
+
+// BeginRead sends a Read for a process that will wait without a stack, and has no Pool.
+func (c *Client) BeginRead(key strategies.Key, primary bool) {
+	c.opening = c.read(key, primary)
+	c.opening.pool = nil
+	c.send(c.opening)
+}
+
+// EndRead sets row, unless the read failed, once that wait is over.
+func (c *Client) EndRead(row *strategies.Entry) error {
+	err := c.receive(c.opening, c.proc.Woken())
+	if err == nil {
+		*row = c.opening.row
+	}
+	return err
 }
 
 // Write implements strategies.Database.
@@ -128,18 +150,25 @@ func (c *Client) Replace(t strategies.Table, upTo uint64, add ...strategies.Mess
 
 // do sends the query and waits. The reply is good until the next query.
 func (c *Client) do(q *query) error {
-	s := c.server
 	if err := c.connect(q); err != nil {
-		s.queries.Put(q)
+		c.server.queries.Put(q)
 		return err
 	}
+	c.send(q)
+	return c.receive(q, c.proc.Wait())
+}
+
+func (c *Client) send(q *query) {
 	q.caller, q.receiver = c.proc.Ticket(), c.Observer.QuerySent(q.kind >= writeRow, q.kind != commitRow, q.write.Draft)
 	q.arrival.Owner, q.finish.Owner, q.reply.Owner = c.proc.Owner, c.proc.Owner, c.proc.Owner
 	q.travel(&q.arrival)
-	if err := c.proc.Wait(); err != nil {
-		return err
+}
+
+func (c *Client) receive(q *query, interrupted error) error {
+	if interrupted != nil {
+		return interrupted // the query is still the server's
 	}
-	s.queries.Put(q)
+	c.server.queries.Put(q)
 	return q.err
 }
 

@@ -23,7 +23,7 @@ type Observer interface {
 // NotAwaited is the wait for a command that was sent after its caller's timeout.
 const NotAwaited time.Duration = -1
 
-// An EarlyReader is shown what a GET found as soon as the shard has served it.
+// An EarlyReader is shown what a GET found as soon as it reaches its shard; one that fails finds nothing.
 // If it reports true it has dealt with the reply, and the client's process is not woken.
 type EarlyReader interface {
 	ReadEarly(found *strategies.Entry, replyAt time.Duration) bool
@@ -43,7 +43,7 @@ type Client struct {
 	server            *Server
 	proc              *sim.Proc
 	sentAt, arrivesAt time.Duration // of the latest command
-	opening           *command      // between BeginGet and EndGet
+	opening           *command      // between a Begin and its End
 }
 
 var _ strategies.Cache = (*Client)(nil)
@@ -119,19 +119,21 @@ func (c *Client) receive(cmd *command, err error) error {
 	return err
 }
 
-// BeginGet sends a GET for a process that is about to StartWaiting, without
-// asking MaySend. It reports false if it sent nothing; Get will then tell why.
-func (c *Client) BeginGet(key strategies.Key, early EarlyReader) bool {
-	if c.server.commands.InUse() >= c.server.MaxInFlight {
-		return false
-	}
+// The Begin methods send a command for a process that will wait without a stack, and
+// End gives the reply once that wait is over. They don't ask MaySend, and need Room.
+
+// Room reports whether another command may be sent.
+func (c *Client) Room() bool { return c.server.commands.InUse() < c.server.MaxInFlight }
+
+// BeginGet sends a GET, and returns when it will reach its shard.
+func (c *Client) BeginGet(key strategies.Key, early EarlyReader) time.Duration {
 	c.opening = c.command(opGet, key)
 	c.opening.early = early
 	c.send(c.opening)
-	return true
+	return c.arrivesAt
 }
 
-// EndGet gives the reply to BeginGet, once the process's wait has ended.
+// EndGet sets found, unless the GET failed.
 func (c *Client) EndGet(found *strategies.Entry) error {
 	err := c.receive(c.opening, c.proc.Woken())
 	if err == nil {
@@ -139,6 +141,16 @@ func (c *Client) EndGet(found *strategies.Entry) error {
 	}
 	return err
 }
+
+// BeginPut sends a SET.
+func (c *Client) BeginPut(key strategies.Key, put *strategies.Put) {
+	c.opening = c.command(opPut, key)
+	c.opening.put = *put
+	c.send(c.opening)
+}
+
+// EndPut reports whether the entry was stored.
+func (c *Client) EndPut() bool { return c.receive(c.opening, c.proc.Woken()) == nil && c.opening.ok }
 
 func (c *command) describe(p *sim.Proc) {
 	c.arrival.Label, c.arrival.Owner, c.arrival.Lane = opLabels[c.op], p.Owner, uint64(p.ID())+1

@@ -89,7 +89,10 @@ func (c *command) arrive() {
 	if s.Timeout > 0 && replyAt > c.sentAt+s.Timeout {
 		c.err, replyAt = errTimeout, c.sentAt+s.Timeout
 	}
-	if c.early != nil && c.err == nil && c.entry.Has && c.caller.Awaited() && c.early.ReadEarly(&c.entry, replyAt) {
+	if c.err != nil {
+		c.entry = strategies.Entry{}
+	}
+	if c.early != nil && c.caller.Awaited() && c.early.ReadEarly(&c.entry, replyAt) {
 		s.commands.Put(c)
 		return
 	}

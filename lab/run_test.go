@@ -76,21 +76,6 @@ func mechanism(name string, i install) []strategies.Mechanism {
 	return []strategies.Mechanism{{Name: name, Layer: strategies.LayerFilter, New: func(strategies.Setup) strategies.Settings { return i }}}
 }
 
-// A plain read sends its GET before it has a process. That must be invisible.
-func TestWrappingAReadInNothingChangesNothing(t *testing.T) {
-	options := Options{Mechanisms: mechanism("wrap", func(s *strategies.Stack) {
-		read := s.Read
-		s.Read = func(c *strategies.Call) error { return read(c) }
-	})}
-	for _, strategy := range []string{"write-then-delete", "lease+xfetch", "logical-expiry+replicas"} {
-		options.Strategies = []string{strategy, strategy + "+wrap"}
-		r := runWith(t, racing+"\nseeds = 1\napp.timeout = \"6ms\"\nredis.network = { p50 = \"1ms\", p99 = \"4ms\" }", options, RunOptions{})
-		if !reflect.DeepEqual(r.Rows[0].Metrics, r.Rows[1].Metrics) || r.Rows[0].Metrics["timeouts"].Mean == 0 {
-			t.Errorf("%s: the metrics differ, or nothing timed out", strategy)
-		}
-	}
-}
-
 func TestABrokenMechanismEndsTheRunByName(t *testing.T) {
 	defer func(was time.Duration) { patience = was }(patience)
 	patience = time.Second

@@ -5,32 +5,36 @@ import "slices"
 // A Pool recycles objects, the most recently used first. Unlike sync.Pool it
 // is deterministic and keeps what it has made.
 type Pool[T any] struct {
-	New  func() *T
-	all  []*T
-	free []*T
+	New func() *T
+	all []*T
+	// stack has a place for every object, and the free ones in its first places.
+	stack []*T
+	free  int
 }
 
 // Get returns an object as it was put back, or a new one.
 func (p *Pool[T]) Get() *T {
-	if len(p.free) == 0 {
-		p.grow()
+	if p.free == 0 {
+		return p.grow()
 	}
-	last := len(p.free) - 1
-	x := p.free[last]
-	p.free = p.free[:last]
+	p.free--
+	return p.stack[p.free]
+}
+
+func (p *Pool[T]) grow() *T {
+	x := p.New()
+	p.all, p.stack = append(p.all, x), append(p.stack, nil)
 	return x
 }
 
-func (p *Pool[T]) grow() {
-	x := p.New()
-	p.all, p.free = append(p.all, x), append(p.free, x)
+// Put takes an object back.
+func (p *Pool[T]) Put(x *T) {
+	p.stack[p.free] = x
+	p.free++
 }
 
-// Put takes an object back.
-func (p *Pool[T]) Put(x *T) { p.free = append(p.free, x) }
-
 // InUse counts the objects that are out.
-func (p *Pool[T]) InUse() int { return len(p.all) - len(p.free) }
+func (p *Pool[T]) InUse() int { return len(p.all) - p.free }
 
 // All returns every object, in use or not.
 func (p *Pool[T]) All() []*T { return p.all }

@@ -103,8 +103,11 @@ func (p *Proc) Start() {
 // a short process, and one that ends in its Prelude never needs to.
 func (p *Proc) StartWaiting() {
 	p.begin()
-	p.waiting, p.inPrelude = true, true
+	p.WaitAgain()
 }
+
+// WaitAgain, called by a Prelude that then returns false, makes it run again after another wait.
+func (p *Proc) WaitAgain() { p.waiting, p.inPrelude = true, true }
 
 // Cancel ends a process that is still in the wait of StartWaiting.
 func (p *Proc) Cancel() {
@@ -122,7 +125,7 @@ func (p *Proc) begin() {
 
 func (p *Proc) runPrelude() (needsBody bool) {
 	p.inPrelude = false
-	if needsBody = p.Prelude(); !needsBody {
+	if needsBody = p.Prelude(); !needsBody && !p.inPrelude {
 		p.end()
 	}
 	return needsBody

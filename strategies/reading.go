@@ -51,17 +51,25 @@ func (s *Stack) miss(c *Call) error {
 		return err
 	}
 	began := c.Now()
-	// A value loaded during a hold must not be stored once it ends: it may be a lagging replica's.
-	if err := s.Load(c); err != nil || c.NoFill || c.Seen.Held {
-		return err
-	}
-	// The reader has its answer, whether or not Redis takes it.
-	if s.Prepare(c, c.Now()-began); c.Put.Entry.Has {
-		_ = s.Store(c)
-	} else if c.Seen.Has {
+	err := s.Load(c)
+	switch {
+	case err != nil:
+	case s.Loaded(c, c.Now()-began):
+		_ = s.Store(c) // the reader has its answer, whether or not Redis takes it
+	case c.Seen.Has && c.Answer.Null && !c.NoFill:
 		_ = s.invalidate(c) // a refresh has found the row gone
 	}
-	return nil
+	return err
+}
+
+// Loaded prepares the Put for a load that took so long, and reports whether it is to be sent.
+func (s *Stack) Loaded(c *Call, took time.Duration) bool {
+	// A value loaded during a hold must not be stored once it ends: it may be a lagging replica's.
+	if c.NoFill || c.Seen.Held {
+		return false
+	}
+	s.Prepare(c, took)
+	return c.Put.Entry.Has
 }
 
 // Prepare fills in the Put that would store the call's Answer.

@@ -47,7 +47,7 @@ type Stack struct {
 	Jobs  []Job
 
 	Traits
-	plainRead Step
+	plain struct{ read, reload, miss, load Step } // before any mechanism
 }
 
 // Hooks must not wait, and so cost less than steps. Where there are several of
@@ -136,7 +136,7 @@ func newStack(setup Setup, instance int) *Stack {
 	s.Read, s.Lookup, s.Reload, s.Miss, s.Load, s.Store = s.read, lookup, s.reload, s.miss, s.load, store
 	s.Refresh = func(c *Call) error { return s.Miss(c) }
 	s.Commit, s.Invalidate, s.Update = s.commit, s.invalidate, s.update
-	s.plainRead = s.Read
+	s.plain.read, s.plain.reload, s.plain.miss, s.plain.load = s.Read, s.Reload, s.Miss, s.Load
 	return s
 }
 
@@ -155,11 +155,18 @@ func (s *Stack) Admit(c *Call) (ended bool, err error) {
 	return false, nil
 }
 
+func same(a, b Step) bool { return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer() }
+
 // OpensWithGet reports whether nothing stands between Read and its first GET.
-// Read is then that GET, Serve and perhaps Reload, and only the last needs a process.
+// Read is then that GET, Serve and perhaps Reload, and only the last needs a stack.
 func (s *Stack) OpensWithGet() bool {
-	same := func(a, b Step) bool { return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer() }
-	return same(s.Read, s.plainRead) && same(s.Lookup, lookup) && s.Gate == nil
+	return same(s.Read, s.plain.read) && same(s.Lookup, lookup) && s.Gate == nil
+}
+
+// ReloadsPlainly reports whether nothing wraps a miss either. After a true miss,
+// Reload is then a query, Loaded and perhaps a SET, none of which needs a stack.
+func (s *Stack) ReloadsPlainly() bool {
+	return same(s.Reload, s.plain.reload) && same(s.Miss, s.plain.miss) && same(s.Load, s.plain.load) && same(s.Store, store)
 }
 
 // Keys yields every key that a hot row is cached under.

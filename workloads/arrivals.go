@@ -134,17 +134,19 @@ func (c *Common) stream(scene *Scene, purpose string) *sim.Stream {
 type poisson struct {
 	profile
 	stream   *sim.Stream
-	now, end float64 // nanoseconds; whole ones would bias a high rate
+	gaps     sim.Sampler // for one request a second
+	now, end float64     // nanoseconds; whole ones would bias a high rate
 	pick     func([]Request)
 
 	// Until stretchEnd, arrivals come at the ceiling, and are thinned if the rate varies.
-	top, meanGap, stretchEnd float64
-	varies                   bool
+	top, gapScale, stretchEnd float64
+	varies                    bool
 }
 
 // open returns the arrivals. A closed loop's never end, and their times are only likely ones.
 func (a *Arrivals) open(scene *Scene, pick func([]Request)) *poisson {
 	p := &poisson{profile: a.profile(scene.Duration), stream: a.stream(scene, "arrivals"), now: float64(a.From), end: float64(a.End(scene.Duration)), pick: pick}
+	p.gaps = sim.Latency{Mean: time.Second}.Sampler(a.stream(scene, "gaps"))
 	if a.Clients > 0 {
 		p.end = math.Inf(1)
 	}
@@ -154,13 +156,13 @@ func (a *Arrivals) open(scene *Scene, pick func([]Request)) *poisson {
 
 func (p *poisson) nextStretch() {
 	p.top, p.stretchEnd, p.varies = p.ceiling(p.now)
-	p.meanGap, p.stretchEnd = float64(time.Second)/p.top, min(p.stretchEnd, p.end)
+	p.gapScale, p.stretchEnd = 1/p.top, min(p.stretchEnd, p.end)
 }
 
 func (p *poisson) Fill(batch []Request) (int, error) {
 	n := 0
 	for n < len(batch) && p.now < p.end {
-		p.now += p.meanGap * p.stream.ExpFloat64()
+		p.now += p.gapScale * float64(p.gaps.Draw())
 		switch {
 		case !(p.now < p.stretchEnd): // a rate of zero can give NaN
 			p.now = p.stretchEnd

@@ -80,6 +80,11 @@ type Floor struct {
 	owed *draft
 }
 
+// Admits reports whether a committed version is plainly neither stale nor a step back.
+func (f *Floor) Admits(version uint64) bool {
+	return version >= FirstVersion+uint64(max(f.returned, f.answered)) && f.owed == nil
+}
+
 // A Verdict is the judgement of one answer.
 type Verdict struct {
 	Stale bool

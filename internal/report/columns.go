@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/lab/results"
 )
 
@@ -79,11 +80,14 @@ func footnotes(s *results.Summary) (notes []string) {
 	if s.Seeds > 1 {
 		notes = append(notes, "Means over seeds, ± a 95% interval where it reaches the last digit.", "The oldest stale read and the peak are the worst seed's.")
 	}
-	var cutShort, failures, flattered bool
+	var cutShort, failures, flattered, partial bool
 	var overflowed []string
 	for _, row := range s.Rows {
 		above := func(metric string) bool { return row.Metrics[metric] != nil && row.Metrics[metric].Max > 0 }
 		cutShort = cutShort || above("stale_age_max_ms") && row.Metrics["stale_age_max_ms"].AtLeast
+		partial = partial || slices.ContainsFunc(usualColumns, func(c column) bool {
+			return row.Metrics[c.metric] != nil && row.Metrics[c.metric].Seeds > 0 && !metricNamed(c.metric).Is(metrics.OfStale)
+		})
 		shed := above("error_ratio") || above("degraded_ratio")
 		failures, flattered = failures || shed && !row.NoTimeout, flattered || shed && row.NoTimeout
 		if above("overflow") && !slices.Contains(overflowed, row.Strategy) {
@@ -92,6 +96,9 @@ func footnotes(s *results.Summary) (notes []string) {
 	}
 	if cutShort {
 		notes = append(notes, "≥ means at least: an entry that stale was still cached when the run ended.")
+	}
+	if partial {
+		notes = append(notes, "Some seeds gave no value for a ratio and are left out of its mean; summary.json counts the rest.")
 	}
 	if failures {
 		notes = append(notes, "A request that failed or got a default answer counts as no faster than app.timeout.")

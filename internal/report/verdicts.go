@@ -90,7 +90,7 @@ func check(s *results.Summary, v results.Verdict) string {
 		relation = "≥"
 	}
 	if v.AtLeast && v.OK && v.Max != nil {
-		caveat = "; it was still growing when the run ended, so a longer run may fail"
+		caveat = ", as far as the run could see"
 	}
 	return fmt.Sprintf("%s: %s %s %s (expected %s%s)", who, subject(v), relation, value, bounds(v), caveat)
 }

@@ -23,11 +23,11 @@ type feed struct {
 	clients int
 	think   sim.Sampler
 
-	buffer [batchSize]workloads.Request
-	ahead  []workloads.Request
-	dry    bool
-	ids    [batchSize]int64
-	sink   uint64 // keeps the compiler from dropping prefetch
+	buffer       [batchSize]workloads.Request
+	next, filled uint // in buffer
+	dry          bool
+	ids          [batchSize]int64
+	sink         uint64 // keeps the compiler from dropping prefetch
 }
 
 func (w *world) newFeed(workload int, source workloads.Source) *feed {
@@ -45,8 +45,8 @@ func (w *world) newFeed(workload int, source workloads.Source) *feed {
 }
 
 func (f *feed) start() {
-	if f.clients == 0 {
-		f.scheduleNext()
+	if f.clients == 0 && f.hasMore() {
+		f.world.kernel.At(f.buffer[0].At, &f.arrival)
 	}
 	for range f.clients {
 		f.world.kernel.At(f.From+f.think.Draw(), &f.arrival)
@@ -54,21 +54,24 @@ func (f *feed) start() {
 }
 
 func (f *feed) arrive() {
-	f.world.admit(&f.ahead[0], f)
-	f.ahead = f.ahead[1:]
-	f.scheduleNext()
-}
-
-func (f *feed) scheduleNext() {
-	if len(f.ahead) > 0 || f.refill() {
-		f.world.kernel.At(f.ahead[0].At, &f.arrival)
+	for k := f.world.kernel; ; {
+		f.world.admit(&f.buffer[f.next%batchSize], f)
+		if f.next++; !f.hasMore() {
+			return
+		}
+		if at := f.buffer[f.next%batchSize].At; !k.SkipTo(at) {
+			k.At(at, &f.arrival)
+			return
+		}
 	}
 }
 
+func (f *feed) hasMore() bool { return f.next < f.filled || f.refill() }
+
 func (f *feed) clientArrives() {
-	if now := f.world.kernel.Now(); now < f.End(f.world.config.Duration) && (len(f.ahead) > 0 || f.refill()) {
-		r := &f.ahead[0]
-		r.At, f.ahead = now, f.ahead[1:]
+	if now := f.world.kernel.Now(); now < f.End(f.world.config.Duration) && f.hasMore() {
+		r := &f.buffer[f.next]
+		r.At, f.next = now, f.next+1
 		f.world.admit(r, f)
 	}
 }
@@ -96,7 +99,7 @@ func (f *feed) refill() bool {
 	if err != nil {
 		f.world.kernel.Stop(err)
 	}
-	f.ahead, f.dry = f.buffer[:n], n < len(f.buffer)
+	f.next, f.filled, f.dry = 0, uint(n), n < len(f.buffer)
 	f.prefetch()
 	return n > 0
 }
@@ -104,9 +107,9 @@ func (f *feed) refill() bool {
 // prefetch reads the memory that the coming requests will need. In a tight loop
 // the processor overlaps the cache misses that it would otherwise meet one by one.
 func (f *feed) prefetch() {
-	w, ids := f.world, f.ids[:len(f.ahead)]
+	w, ids := f.world, f.ids[:f.filled]
 	for i := range ids {
-		ids[i] = f.ahead[i].ID
+		ids[i] = f.buffer[i].ID
 	}
 	f.sink += w.judge.Touch(ids) + w.redis.Touch(ids) + w.db.Touch(ids)
 }

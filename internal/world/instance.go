@@ -22,13 +22,13 @@ type instance struct {
 // A life is an instance from one start to the next: all that a restart loses.
 type life struct {
 	*strategies.Stack
-	instance     *instance
-	pool         *sim.Semaphore
-	prefix       strategies.Space
-	tracker      int
-	opensWithGet bool
-	hasDoor      bool
-	running      []bool // by job
+	instance                     *instance
+	pool                         *sim.Semaphore
+	prefix                       strategies.Space
+	tracker                      int
+	opensWithGet, reloadsPlainly bool
+	hasDoor                      bool
+	running                      []bool // by job
 }
 
 func (in *instance) owner() sim.Owner { return sim.Owner(in.index + 1) }
@@ -39,7 +39,8 @@ func (w *world) newLife(in *instance) *life {
 	stack := w.Strategy.Stack(in.index)
 	l := &life{
 		Stack: stack, instance: in, prefix: in.nextPrefix, tracker: -1, running: make([]bool, len(stack.Jobs)),
-		opensWithGet: stack.OpensWithGet(), hasDoor: len(stack.Door)+len(stack.Enter) > 0,
+		opensWithGet: stack.OpensWithGet(), reloadsPlainly: stack.ReloadsPlainly() && w.config.App.DBPool == 0,
+		hasDoor: len(stack.Door)+len(stack.Enter) > 0,
 	}
 	if stack.Tracks {
 		l.tracker = in.index

@@ -68,18 +68,21 @@ func (wk *worker) judgeAnswer() (stale bool) {
 	if counts[metrics.AnsweredReads]++; c.Answer.Null || c.Facts.Has(strategies.Spared) {
 		counts.CountIf(metrics.NullHits, c.Answer.Null && c.Facts.Has(strategies.Hit))
 		counts.CountIf(metrics.SpareReads, c.Facts.Has(strategies.Spared))
-		if version == 0 && wk.key.Space == strategies.SpaceRow {
-			version = wk.world.db.LastAbsent(wk.ID) // the most that a bare "not found" can claim
+		if c.Answer.Null && !c.Answer.IsDraft() && wk.key.Space == strategies.SpaceRow {
+			version = wk.world.db.LastAbsent(wk.ID) // one "not found" is as good as another
 		}
 	}
 	var verdict judge.Verdict
 	if len(c.Parts) == 0 {
+		if wk.floor.Admits(version) && j.Knows(wk.item, version) {
+			return false
+		}
 		verdict = j.Answer(wk.item, version, wk.floor, wk.At)
 	}
 	for i, version := range c.Parts {
 		verdict = verdict.And(j.Answer(j.Item(wk.key, uint8(i+1)), version, wk.partFloors[i], wk.At))
 	}
-	if verdict == (judge.Verdict{}) {
+	if !verdict.Stale && !verdict.Backward && !verdict.Dirty {
 		return false
 	}
 	counts.CountIf(metrics.BackwardReads, verdict.Backward)
@@ -87,7 +90,7 @@ func (wk *worker) judgeAnswer() (stale bool) {
 	if verdict.Stale {
 		counts[metrics.StaleReads]++
 		counts.CountIf(metrics.StaleAgesCutShort, verdict.AtLeast)
-		counts.CountIf(metrics.WrongNotFound, c.Answer.Null && wk.world.db.Exists(wk.ID))
+		counts.CountIf(metrics.WrongNotFound, c.Answer.Null)
 		if verdict.Age != judge.NoAge {
 			wk.account.Record(metrics.StaleAge, verdict.Age)
 		}

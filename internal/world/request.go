@@ -17,10 +17,12 @@ var errNoInstance = fmt.Errorf("every instance is %w", strategies.ErrUnavailable
 // A request is what a worker knows of the one it serves, over all attempts.
 type request struct {
 	workloads.Request
-	feed     *feed
-	key      strategies.Key
-	attempts int
-	deadline time.Duration
+	feed      *feed
+	key       strategies.Key
+	attempts  int
+	deadline  time.Duration
+	awaited   awaited
+	loadBegan time.Duration
 
 	item       judge.Item
 	floor      judge.Floor
@@ -30,8 +32,11 @@ type request struct {
 // admit starts a request that arrives now.
 func (w *world) admit(r *workloads.Request, f *feed) {
 	account := w.recorder.Account(f.workload)
-	account.CountIf(metrics.Writes, r.Writes())
-	account.CountIf(metrics.Reads, !r.Writes())
+	if r.Writes() {
+		account.Counts[metrics.Writes]++
+	} else {
+		account.Counts[metrics.Reads]++
+	}
 	wk := w.workers.Get()
 	wk.hold(account)
 	wk.Request, wk.feed, wk.attempts, wk.key = *r, f, 0, strategies.Key{ID: r.ID}
@@ -46,15 +51,22 @@ func (w *world) admit(r *workloads.Request, f *feed) {
 	}
 	if wk.item = w.judge.Item(wk.key, f.part); !r.Writes() {
 		wk.floor = w.judge.Arrive(wk.item)
-		wk.partFloors = wk.partFloors[:0]
-		for part := 1; part <= w.judge.Parts && f.part == 0; part++ {
-			wk.partFloors = append(wk.partFloors, w.judge.Arrive(w.judge.Item(wk.key, uint8(part))))
+		if w.judge.Parts > 0 && f.part == 0 {
+			wk.notePartFloors()
 		}
 	}
 	if budget := w.config.App.RetryBudget; budget != nil {
 		w.retryTokens = min(w.retryTokens+*budget, mostRetryTokens)
 	}
 	wk.attempt(r.Route)
+}
+
+func (wk *worker) notePartFloors() {
+	j := wk.world.judge
+	wk.partFloors = wk.partFloors[:0]
+	for part := range j.Parts {
+		wk.partFloors = append(wk.partFloors, j.Arrive(j.Item(wk.key, uint8(part+1))))
+	}
 }
 
 // attempt sends the request to an instance.
@@ -75,15 +87,11 @@ func (wk *worker) attempt(route uint32) {
 		wk.finish(errNoInstance)
 		return
 	}
-	if wk.life != l {
-		wk.enter(l)
-	}
+	wk.enter(l)
 	if wk.deadline = sim.Never; w.config.App.Timeout > 0 {
 		wk.deadline = w.kernel.Now() + w.config.App.Timeout
 	}
-	if wk.dispatch() {
-		wk.proc.SetDeadline(wk.deadline)
-	}
+	wk.dispatch()
 }
 
 // external stands in for the instance of another service, which has no strategy and never fails.
@@ -100,8 +108,8 @@ func (wk *worker) writeOp() strategies.Op {
 	return strategies.OpInsert
 }
 
-// dispatch starts the attempt's process, and reports false if it needed none.
-func (wk *worker) dispatch() bool {
+// dispatch starts the attempt's process, if it needs one.
+func (wk *worker) dispatch() {
 	l, c := wk.life, &wk.call
 	if l.hasDoor {
 		c.Source = wk.feed.firstSource + uint32(uint64(wk.Route<<16|wk.Route>>16)*uint64(wk.feed.Sources)>>32)
@@ -114,18 +122,16 @@ func (wk *worker) dispatch() bool {
 	case l.instance.pauses > 0: // even the hooks must wait
 		wk.step = wk.admitAndServe
 	case l.hasDoor && wk.endsAtDoor():
-		return false
+		return
 	case wk.Writes():
 		wk.step = l.Write
-	case l.opensWithGet && wk.cache.BeginGet(c.Key, wk):
-		wk.step = l.Reload
-		wk.proc.StartWaiting()
-		return true
+	case l.opensWithGet && wk.openWithGet():
+		return
 	default:
 		wk.step = l.Read
 	}
 	wk.proc.Start()
-	return true
+	wk.proc.SetDeadline(wk.deadline)
 }
 
 func (wk *worker) endsAtDoor() bool {

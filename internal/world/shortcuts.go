@@ -6,18 +6,73 @@ import (
 	"example.com/cachelab/strategies"
 )
 
-// Most requests are hits, and these two shortcuts spare a hit most of its cost.
-// Neither may change a result; a test compares runs with and without them.
+// A switch of stacks costs more than the rest of a request. So as far as no
+// mechanism wraps a read's steps, this file makes their calls to the servers
+// itself, from the process's Prelude, and leaves each decision to the stack.
+// That must change no result; a test compares runs with and without it.
 
-// afterGet is the process's Prelude, for a GET that was sent before it had a stack. A hit ends here.
-func (wk *worker) afterGet() (reload bool) {
-	if wk.cache.EndGet(&wk.call.Seen) != nil {
-		wk.call.Facts |= strategies.CacheFailed
+// An awaited is the reply that a read without a stack is waiting for.
+type awaited uint8
+
+const (
+	gettingKey awaited = iota
+	readingRow
+	settingKey
+)
+
+// openWithGet reports false if it couldn't send the GET.
+func (wk *worker) openWithGet() bool {
+	if !wk.cache.Room() {
+		return false
 	}
-	if reload = wk.proc.Err() == nil && !wk.life.Serve(&wk.call); !reload {
-		wk.finish(nil)
+	wk.awaited = gettingKey
+	if wk.proc.StartWaiting(); wk.cache.BeginGet(wk.call.Key, wk) >= wk.deadline {
+		wk.proc.SetDeadline(wk.deadline) // otherwise ReadEarly will, if need be
 	}
-	return reload
+	return true
+}
+
+// advance is the Prelude. It reports whether the read now needs a stack, to run its step.
+func (wk *worker) advance() bool {
+	l, c := wk.life, &wk.call
+	var err error
+	switch wk.awaited {
+	case gettingKey:
+		if wk.cache.EndGet(&c.Seen) != nil {
+			c.Facts |= strategies.CacheFailed
+		}
+		if l.Serve(c) || wk.proc.Woken() != nil {
+			break
+		}
+		if wk.step = l.Reload; !l.reloadsPlainly || c.Seen.Has || wk.proc.Err() != nil {
+			return true
+		}
+		wk.db.BeginRead(c.Key, l.FromPrimary)
+		wk.awaited, wk.loadBegan = readingRow, wk.Now()
+		wk.proc.WaitAgain()
+		return false
+	case readingRow:
+		if err = wk.db.EndRead(&c.Answer); err != nil || !l.Loaded(c, wk.Now()-wk.loadBegan) {
+			break
+		}
+		if wk.proc.Err() != nil {
+			break
+		}
+		if !wk.cache.Room() {
+			wk.Overflowed()
+			break
+		}
+		wk.cache.BeginPut(c.Key, &c.Put)
+		wk.awaited = settingKey
+		wk.proc.WaitAgain()
+		return false
+	case settingKey:
+		if wk.cache.EndPut() {
+			c.Rebuilds++
+		}
+	}
+	wk.finish(err)
+	return false
 }
 
 // A hit that is concluded early stops counting as in flight early, so the cap must be far off.
@@ -34,8 +89,9 @@ func (w *world) canReadEarly(l *life) bool {
 // ReadEarly concludes a hit as soon as the shard has served it, which saves the reply's event.
 func (wk *worker) ReadEarly(found *strategies.Entry, replyAt time.Duration) bool {
 	w := wk.world
-	if !w.readsEarly || replyAt >= wk.deadline || replyAt-w.kernel.Now() > earliestRead || w.requests > roomyInFlight/2 ||
+	if !found.Has || found.Null || !w.readsEarly || replyAt >= wk.deadline || replyAt-w.kernel.Now() > earliestRead || w.requests > roomyInFlight/2 ||
 		wk.attempts > 1 || wk.feed.clients > 0 || !w.judge.Knows(wk.item, found.Version) {
+		wk.proc.SetDeadline(wk.deadline)
 		return false
 	}
 	wk.proc.Cancel()

@@ -41,7 +41,7 @@ type worker struct {
 func (w *world) newWorker() *worker {
 	var wk *worker
 	wk = w.workerOn(w.kernel.NewProc(func() { wk.finish(wk.step(&wk.call)) }))
-	wk.proc.Prelude = func() bool { return wk.afterGet() }
+	wk.proc.Prelude = func() bool { return wk.advance() }
 	wk.retry = sim.Event{Label: "retry", Fire: func() { wk.attempt(uint32(w.routes.Uint64())) }}
 	return wk
 }
