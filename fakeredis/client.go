@@ -142,6 +142,21 @@ func (c *Client) EndGet(found *strategies.Entry) error {
 	return err
 }
 
+// BeginFilterHas asks a filter about an id.
+func (c *Client) BeginFilterHas(key strategies.Key, id int64) {
+	c.opening = c.command(opFilterHas, key)
+	c.opening.edit.ID = id
+	c.send(c.opening)
+}
+
+// EndFilterHas returns the filter's answer.
+func (c *Client) EndFilterHas() strategies.Membership {
+	if c.receive(c.opening, c.proc.Woken()) != nil {
+		return strategies.NoAnswer
+	}
+	return c.opening.membership
+}
+
 // BeginPut sends a SET.
 func (c *Client) BeginPut(key strategies.Key, put *strategies.Put) {
 	c.opening = c.command(opPut, key)

@@ -33,7 +33,7 @@ workload = [{ rate = 10_000, skew = 0.5, from = "3s" }]`
 	try(t, scene, "warm-up", "strategy.warm-up.keys=2000").is("db_reads", 0)
 	try(t, scene, "warm-up", "strategy.warm-up.keys=2000", "strategy.warm-up.rate=20").atLeast("db_peak_qps", 5000)
 	// The top half of the ranks get 70% of the reads at this skew, so the right rows were picked.
-	try(t, scene, "warm-up", "duration=3020ms").near("hit_ratio", 0.71, 0.12)
+	try(t, scene, "warm-up", "duration=3100ms", "workload.rate=50000", "db.query=200ms", "db.workers=5000").near("hit_ratio", 0.703, 0.03)
 	try(t, scene, "warm-up", "strategy.warm-up.every=2s", "workload.rate=0", "warmup=0s", "duration=6s").is("rebuilds", 3000)
 }
 

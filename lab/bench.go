@@ -21,7 +21,7 @@ func Bench(b *testing.B, experiment, strategy string, extra ...strategies.Mechan
 // Bench runs the whole experiment for each iteration, on one core.
 //
 // It reports how fast the simulator ran, as sim-req/s and as ns/sim-op, where an
-// operation is a request, a Redis command, a query or a message. Metrics whose units
+// operation is a request, a Redis command, a query or a delivered message. Metrics whose units
 // begin with "model-" are results of the simulation, for its first row: they are
 // the same on every machine.
 func (e *Experiment) Bench(b *testing.B) {
@@ -48,7 +48,7 @@ func (e *Experiment) Bench(b *testing.B) {
 func operations(r *results.Results) (sum float64) {
 	for i, row := range r.Rows {
 		duration, warmup := r.Details[i].Duration.Seconds(), r.Details[i].Warmup.Seconds()
-		perSecond := row.Metrics["redis_qps"].Mean + row.Metrics["db_qps"].Mean + (row.Metrics["requests"].Mean+row.Metrics["messages"].Mean)/(duration-warmup)
+		perSecond := row.Metrics["redis_qps"].Mean + row.Metrics["db_qps"].Mean + (row.Metrics["requests"].Mean+row.Metrics["messages"].Mean+row.Metrics["notices"].Mean)/(duration-warmup)
 		sum += perSecond * duration * float64(r.Seeds)
 	}
 	return sum

@@ -46,8 +46,8 @@ func TestWriteBehindBatchesCommitsAndCanLoseThem(t *testing.T) {
 	// At most one commit a second for each of 50 rows on each of 4 instances.
 	try(t, racing, "write-behind", busyWriters).
 		atMost("db_writes", 20*50*4).atMost("write_p99_ms", 1).is("lost_writes", 0).is("dirty_reads", 0).is("stale_reads", 0)
-	// Each instance holds up to a second of its 5 writes a second.
-	try(t, quiet+"\nevent = [{ kind = \"flush\" }]", "write-behind").between("lost_writes", 3, 20).atLeast("stale_reads", 1)
+	// The instances hold a quarter, a half, three quarters and all of a second's writes.
+	try(t, quiet+"\nevent = [{ kind = \"flush\" }]", "write-behind", "workload.writes=0.1").near("lost_writes", 125, 0.3).atLeast("stale_reads", 10)
 	try(t, during(quiet, "crash", "29990ms", "31s", "count = 4"), "write-behind").between("lost_writes", 3, 20).atLeast("dirty_reads", 10)
 	try(t, during(quiet, "deploy", "30s", "34s", ""), "write-behind", "workload.writes=0.5", "redis.network=5ms").is("lost_writes", 0).is("stale_reads", 0)
 }

@@ -11,6 +11,7 @@ type Call struct {
 	// Parts holds each part's version, if the answer was pieced together.
 	Parts []uint64
 
+	deferred []deferred
 	outgoing [1]Message // so that sending one allocates nothing
 }
 
@@ -39,6 +40,27 @@ type State struct {
 	Facts  Facts
 	// Rebuilds counts loads that were stored, and FailedDeletes attempts to invalidate that failed.
 	Rebuilds, FailedDeletes int32
+}
+
+type deferred struct {
+	leave func(*Call, uint64, error)
+	note  uint64
+}
+
+// Defer lets an Enter hook see how the read ends. Like the hook, leave must not wait.
+func (c *Call) Defer(leave func(c *Call, note uint64, err error), note uint64) {
+	c.deferred = append(c.deferred, deferred{leave, note})
+}
+
+// Deferring reports whether Leave has anything to do.
+func (c *Call) Deferring() bool { return len(c.deferred) > 0 }
+
+// Leave runs what was deferred, the latest first.
+func (c *Call) Leave(err error) {
+	for i := len(c.deferred) - 1; i >= 0; i-- {
+		c.deferred[i].leave(c, c.deferred[i].note, err)
+	}
+	c.deferred = c.deferred[:0]
 }
 
 // Message returns the news of the call's write.

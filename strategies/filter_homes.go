@@ -5,8 +5,6 @@ import "time"
 // A rebuild that goes this long without progress is given up, so another can start.
 const rebuildTimeout = 10 * time.Second
 
-var filterKey = Key{Space: SpaceFilter}
-
 type redisFilter struct {
 	shape      FilterShape
 	rebuilding *Memory[bool]
@@ -18,29 +16,28 @@ func newRedisFilter(s *Stack, shape FilterShape) *redisFilter {
 	return f
 }
 
-func (f *redisFilter) ask(c *Call) Membership {
-	answer, err := c.Cache.FilterHas(filterKey, c.Key.ID)
-	if busy := f.rebuilding.Use(c); err == nil && answer == NoFilter && !*busy {
-		*busy = c.Go(f.rebuild) == nil
+// heard starts a rebuild if the filter is lost.
+func (f *redisFilter) heard(c *Call, answer Membership) {
+	if answer == NoFilter && !*f.rebuilding.Use(c) {
+		*f.rebuilding.Use(c) = c.Go(f.rebuild) == nil
 	}
-	return answer
 }
 
 func (f *redisFilter) edit(c *Call, edit FilterEdit) (Token, error) {
-	return c.Cache.FilterEdit(filterKey, edit)
+	return c.Cache.FilterEdit(FilterKey, edit)
 }
 
 func (f *redisFilter) rebuild(c *Call) error {
 	defer func() { *f.rebuilding.Use(c) = false }()
 	token := c.NewToken()
-	if mine, err := c.Cache.FilterBegin(filterKey, f.shape, token, rebuildTimeout); !mine {
+	if mine, err := c.Cache.FilterBegin(FilterKey, f.shape, token, rebuildTimeout); !mine {
 		return err
 	}
 	err := scanRows(c, func(ids []int64, last bool) (bool, error) {
-		return c.Cache.FilterFill(filterKey, token, ids, last, rebuildTimeout)
+		return c.Cache.FilterFill(FilterKey, token, ids, last, rebuildTimeout)
 	})
 	if err != nil {
-		c.Cache.Release(filterKey, token)
+		c.Cache.Release(FilterKey, token)
 	}
 	return err
 }

@@ -33,45 +33,38 @@ func (f *filtering) Check(s Setup) error {
 	return nil
 }
 
-// A filterHome is a place for a filter. Its edit is that of Cache.FilterEdit.
-type filterHome interface {
-	ask(*Call) Membership
-	edit(*Call, FilterEdit) (Token, error)
-}
+// An editor is Cache.FilterEdit, for a filter wherever it is.
+type editor func(*Call, FilterEdit) (Token, error)
 
 func (f *filtering) Install(s *Stack) {
-	shape := FilterShape{f.Capacity, f.ErrorRate, f.cuckoo}
-	var home filterHome
-	if read := s.Read; f.Place == "local" {
-		home = newLocalFilter(s, shape)
-		s.Enter = append(s.Enter, func(c *Call) bool { return f.turnsAway(c, home) })
+	var edit editor
+	if shape := (FilterShape{f.Capacity, f.ErrorRate, f.cuckoo}); f.Place == "local" {
+		home := newLocalFilter(s, shape)
+		edit = home.edit
+		s.Enter = append(s.Enter, func(c *Call) bool { return c.Key.Space == SpaceRow && f.turnsAway(c, home.ask(c)) })
 	} else {
-		home = newRedisFilter(s, shape)
-		s.Read = func(c *Call) error {
-			if f.turnsAway(c, home) {
-				return nil
-			}
-			return read(c)
+		home := newRedisFilter(s, shape)
+		edit = home.edit
+		s.Sift = func(c *Call, answer Membership) bool {
+			home.heard(c, answer)
+			return f.turnsAway(c, answer)
 		}
 	}
 	commit := s.Commit
-	insert := detached(func(c *Call) error { return insertRow(c, home, commit) })
+	insert := detached(func(c *Call) error { return insertRow(c, edit, commit) })
 	s.Commit = func(c *Call) error {
 		switch {
 		case c.Change.Op == OpInsert:
 			return insert(c)
 		case c.Change.Op == OpDelete && f.cuckoo:
-			return deleteRow(c, home, commit)
+			return deleteRow(c, edit, commit)
 		}
 		return commit(c)
 	}
 }
 
-func (f *filtering) turnsAway(c *Call, home filterHome) bool {
-	if c.Key.Space != SpaceRow || c.Facts.Has(PassedFilter) {
-		return false
-	}
-	switch answer := home.ask(c); {
+func (f *filtering) turnsAway(c *Call, answer Membership) bool {
+	switch {
 	case answer == MaybePresent:
 		c.Facts |= PassedFilter
 	case answer == Absent || answer != NoAnswer && f.OnLoss == "reject":
@@ -88,9 +81,10 @@ func (f *filtering) turnsAway(c *Call, home filterHome) bool {
 //	writer   add ─────────────────────── commit, add again
 //	another       flush, rebuild (scans no such row)
 //
-// It runs detached, because a commit can outlive its request.
-func insertRow(c *Call, home filterHome, commit Step) error {
-	filter, err := home.edit(c, FilterEdit{Op: OpInsert, ID: c.Key.ID})
+// It runs detached, because a commit can outlive its request. Should a whole rebuild fit
+// between the first add and the commit, the row is turned away until the second add lands.
+func insertRow(c *Call, edit editor, commit Step) error {
+	filter, err := edit(c, FilterEdit{Op: OpInsert, ID: c.Key.ID})
 	if err == nil {
 		err = commit(c)
 	}
@@ -98,7 +92,7 @@ func insertRow(c *Call, home filterHome, commit Step) error {
 		return err
 	}
 	_ = persist(c, func() error {
-		_, err := home.edit(c, FilterEdit{OpInsert, c.Key.ID, filter})
+		_, err := edit(c, FilterEdit{OpInsert, c.Key.ID, filter})
 		return err
 	})
 	return nil
@@ -106,11 +100,11 @@ func insertRow(c *Call, home filterHome, commit Step) error {
 
 // deleteRow removes the id only from a filter that was whole before the commit.
 // A later one never had it, and would lose another row with the same fingerprint.
-func deleteRow(c *Call, home filterHome, commit Step) error {
-	filter, _ := home.edit(c, FilterEdit{Op: OpRead})
+func deleteRow(c *Call, edit editor, commit Step) error {
+	filter, _ := edit(c, FilterEdit{Op: OpRead})
 	err := commit(c)
 	if err == nil && c.Change.Committed && filter != 0 {
-		_, _ = home.edit(c, FilterEdit{OpDelete, c.Key.ID, filter}) // failure leaves only a false positive
+		_, _ = edit(c, FilterEdit{OpDelete, c.Key.ID, filter}) // failure leaves only a false positive
 	}
 	return err
 }

@@ -68,24 +68,52 @@ type localTier struct {
 	*localSettings
 	memory        *Memory[localMemory]
 	read, refresh Step
+	leave         func(*Call, uint64, error)
 }
 
 type localMemory struct {
 	store LocalStore
 	// fetching has the keys that are being read from below.
-	fetching map[Key]fetch
-	clears   int
+	fetching map[uint64]fetch
+	// clock counts invalidations, and clearedAt is its value at the last that took everything.
+	clock, clearedAt uint64
 }
 
-type fetch struct{ readers, invalidations int }
+type fetch struct {
+	readers       int
+	invalidatedAt uint64
+}
 
 // localKey ignores the copy: all are one value here.
 func localKey(k Key) Key { return Key{ID: k.ID, Space: k.Space, Part: k.Part} }
 
 func (l *localSettings) Install(s *Stack) {
 	store := l.newStore(l.Size)
-	t := &localTier{localSettings: l, read: s.Read, memory: NewMemory(s, localMemory{store: store, fetching: map[Key]fetch{}})}
-	t.refresh, s.Read = t.fetch, t.serve
+	t := &localTier{localSettings: l, read: s.Read, memory: NewMemory(s, localMemory{store: store, fetching: map[uint64]fetch{}})}
+	t.leave, t.refresh = t.keep, t.fetch
+	// Hooks are much cheaper than a step, but only a step sees each part of a row that is pieced together.
+	isPieced := func(c *Call) bool { return s.Split && c.Key.Space == SpaceRow && c.Change.Part == 0 }
+	s.Enter = append(s.Enter, func(c *Call) bool {
+		if c.Cold || isPieced(c) {
+			return false
+		}
+		served := t.serve(c)
+		if !served {
+			c.Defer(t.leave, t.begin(c))
+		}
+		return served
+	})
+	if len(s.Parts) > 0 {
+		s.Read = func(c *Call) error {
+			switch {
+			case c.Cold || !isPieced(c):
+				return t.read(c)
+			case t.serve(c):
+				return nil
+			}
+			return t.fetch(c)
+		}
+	}
 	s.WrapChanges(t.tell)
 	s.Listen, s.Tracks = append(s.Listen, t.hear), l.Invalidation == "tracking"
 	s.Spare = func(c *Call) Entry {
@@ -113,51 +141,59 @@ func (l *localSettings) Install(s *Stack) {
 	}
 }
 
-func (t *localTier) serve(c *Call) error {
-	if c.Cold {
-		return t.read(c)
-	}
-	memory, key := t.memory.Use(c), localKey(c.Key)
-	kept, found := memory.store.Get(key)
+// serve answers from the store, if it can.
+func (t *localTier) serve(c *Call) bool {
+	memory := t.memory.Use(c)
+	kept, found := memory.store.Get(localKey(c.Key))
 	age := c.Now() - kept.storedAt
 	if !found || age >= t.TTL {
-		return t.fetch(c)
+		return false
 	}
-	if t.RefreshAfter > 0 && age >= t.RefreshAfter && memory.fetching[key].readers == 0 {
+	if t.RefreshAfter > 0 && age >= t.RefreshAfter && memory.fetching[packed(c.Key)].readers == 0 {
 		_ = c.Go(t.refresh) // if the backlog is full, a later read will ask again
 	}
 	c.Answer = kept.Entry
 	c.Facts |= Hit | LocalHit
-	return nil
+	return true
 }
 
-// The race that the guard prevents:
+func (t *localTier) fetch(c *Call) error {
+	began := t.begin(c)
+	err := t.read(c)
+	t.keep(c, began, err)
+	return err
+}
+
+func (t *localTier) begin(c *Call) (clock uint64) {
+	memory := t.memory.Use(c)
+	f := memory.fetching[packed(c.Key)]
+	f.readers++
+	memory.fetching[packed(c.Key)] = f
+	return memory.clock
+}
+
+// keep ends a fetch. The race that its guard prevents:
 //
 //	reader  GET v1 ──────────────────── keep v1 locally, for its whole TTL
 //	writer          commit v2, DEL, PUBLISH
-func (t *localTier) fetch(c *Call) error {
-	memory, key := t.memory.Use(c), localKey(c.Key)
-	before, clears := memory.fetching[key], memory.clears
-	memory.fetching[key] = fetch{before.readers + 1, before.invalidations}
-
-	err := t.read(c)
-
-	memory = t.memory.Use(c)
-	after := memory.fetching[key]
-	if memory.fetching[key] = (fetch{after.readers - 1, after.invalidations}); after.readers == 1 {
-		delete(memory.fetching, key)
+func (t *localTier) keep(c *Call, began uint64, err error) {
+	memory := t.memory.Use(c)
+	f := memory.fetching[packed(c.Key)]
+	if f.readers--; f.readers == 0 {
+		delete(memory.fetching, packed(c.Key))
+	} else {
+		memory.fetching[packed(c.Key)] = f
 	}
-	overtaken := t.GuardFills && (after.invalidations != before.invalidations || memory.clears != clears)
+	overtaken := t.GuardFills && max(f.invalidatedAt, memory.clearedAt) > began
 	// Redis tracks only what was read from it.
 	untracked := t.Invalidation == "tracking" && !c.Facts.Has(Hit)
 	switch {
-	case err != nil || overtaken || c.Answer.Marked:
+	case err != nil || overtaken || c.Answer.Marked || c.Facts.Has(Degraded|Spared):
 	case c.Answer.Null || untracked:
-		memory.store.Remove(key)
+		memory.store.Remove(localKey(c.Key))
 	default:
-		memory.store.Add(key, LocalEntry{c.Answer, c.Now()})
+		memory.store.Add(localKey(c.Key), LocalEntry{c.Answer, c.Now()})
 	}
-	return err
 }
 
 func (t *localTier) tell(next Step) Step {
@@ -175,10 +211,11 @@ func (t *localTier) tell(next Step) Step {
 }
 
 func (t *localTier) forget(c *Call, key Key) {
-	memory, key := t.memory.Use(c), localKey(key)
-	memory.store.Remove(key)
-	if f, ok := memory.fetching[key]; ok {
-		memory.fetching[key] = fetch{f.readers, f.invalidations + 1}
+	memory := t.memory.Use(c)
+	memory.store.Remove(localKey(key))
+	if f, ok := memory.fetching[packed(key)]; ok {
+		memory.clock++
+		memory.fetching[packed(key)] = fetch{f.readers, memory.clock}
 	}
 }
 
@@ -189,6 +226,7 @@ func (t *localTier) hear(c *Call, n Notice) {
 	case n.Channel == ChannelFlushed || n.Channel == ChannelReconnected && t.ClearOnReconnect && t.Invalidation != "none":
 		memory := t.memory.Use(c)
 		memory.store.Purge()
-		memory.clears++
+		memory.clock++
+		memory.clearedAt = memory.clock
 	}
 }

@@ -6,14 +6,15 @@ import "github.com/elastic/go-freelru"
 type lru[V any] struct{ *freelru.LRU[Key, V] }
 
 func newLRU[V any](size int) lru[V] {
-	cache, err := freelru.New[Key, V](uint32(size), func(k Key) uint32 {
-		return uint32(mix(uint64(k.ID)<<16^uint64(k.Space)<<8^uint64(k.Part)) >> 32)
-	})
+	cache, err := freelru.New[Key, V](uint32(size), func(k Key) uint32 { return uint32(mix(packed(k)) >> 32) })
 	if err != nil {
 		panic(err) // only for a size of zero, which the tags rule out
 	}
 	return lru[V]{cache}
 }
+
+// packed tells apart the keys of all rows and pages, but not their copies. Maps are quickest with such a key.
+func packed(k Key) uint64 { return uint64(k.ID)<<16 | uint64(k.Space)<<8 | uint64(k.Part) }
 
 // mix is the finaliser of SplitMix64.
 func mix(x uint64) uint64 {

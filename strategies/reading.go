@@ -4,7 +4,20 @@ import "time"
 
 // These are a Stack's steps for reads, before any mechanism wraps them.
 
+// FilterKey holds the filter that Sift hears from.
+var FilterKey = Key{Space: SpaceFilter}
+
+// Sifts reports whether a read is to ask the filter in Redis.
+func (s *Stack) Sifts(c *Call) bool {
+	return s.Sift != nil && c.Key.Space == SpaceRow && !c.Facts.Has(PassedFilter)
+}
+
 func (s *Stack) read(c *Call) error {
+	if s.Sifts(c) {
+		if answer, _ := c.Cache.FilterHas(FilterKey, c.Key.ID); s.Sift(c, answer) { // an error is NoAnswer
+			return nil
+		}
+	}
 	// An error from Redis sends the read on to the database, if there is time left.
 	if err := s.Lookup(c); err != nil {
 		if c.Facts |= CacheFailed; c.Err() != nil {

@@ -56,6 +56,8 @@ type Hooks struct {
 	// Door may refuse any request. Enter then sees each read, and may answer it.
 	Door  []func(*Call) error
 	Enter []func(*Call) (answered bool)
+	// Sift, if set, is told what the filter in Redis says of a row before its look-up, and may answer.
+	Sift func(*Call, Membership) (answered bool)
 	// Due judges each entry that a read finds, and Shape edits each Put.
 	Due   []func(*Call) Due
 	Shape []func(*Call)
@@ -157,8 +159,8 @@ func (s *Stack) Admit(c *Call) (ended bool, err error) {
 
 func same(a, b Step) bool { return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer() }
 
-// OpensWithGet reports whether nothing stands between Read and its first GET.
-// Read is then that GET, Serve and perhaps Reload, and only the last needs a stack.
+// OpensWithGet reports whether nothing wraps Read or its GET. Read is then
+// any Sift, that GET, Serve and perhaps Reload, and only the last needs a stack.
 func (s *Stack) OpensWithGet() bool {
 	return same(s.Read, s.plain.read) && same(s.Lookup, lookup) && s.Gate == nil
 }

@@ -175,6 +175,7 @@ var Catalog = []Metric{
 	{"failed_deletes", "Invalidation", Count, 0, "Attempts to delete or overwrite a key, or to send the message for that, which failed.", total(FailedDeletes)},
 	{"invalidation_lag_p99_ms", "Invalidation", Millis, 0, "The 99th percentile of the time from a commit to the end of each invalidation that followed it and succeeded.", percentile(InvalidationLag, 99)},
 	{"messages", "Invalidation", Count, 0, "Deliveries from the message queue to its consumers, repeats included.", total(Messages)},
+	{"notices", "Invalidation", Count, 0, "Messages from pub/sub and client tracking that reached an instance.", total(Notices)},
 	{"queue_backlog_peak", "Invalidation", Count, PerWindow | Peak | Shared, "The most messages that were waiting at once, in the queue, an outbox or a retry table.",
 		func(t *Tally) float64 { return float64(t.load.BacklogPeak) }},
 

@@ -23,6 +23,7 @@ const (
 	SpareReads
 	DirtyReads
 	Messages
+	Notices
 	OrphanWrites
 	Hits
 	NullHits

@@ -160,6 +160,7 @@ func (w *world) deliver(subscriber int, n strategies.Notice) {
 	in := w.instances[subscriber]
 	if in.life != nil && (n.Channel == strategies.ChannelFlushed || n.Key.Space == strategies.SpaceFilter || n.Key.Space&^(strategies.Spaces-1) == in.life.prefix) {
 		n.Key.Space %= strategies.Spaces
+		w.systemAccount().Counts[metrics.Notices]++
 		w.notify(in, n)
 	}
 }

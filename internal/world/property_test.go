@@ -209,11 +209,11 @@ func TestAFilterNeverTurnsAwayARowThatExists(t *testing.T) {
 	}
 }
 
-// The verdicts of docs/mechanisms.md: whatever else is in the strategy, if no write fails or times out.
+// This holds if no write fails or times out, beside any mechanism that neither shares an answer nor makes one up.
 func TestALeaseKeepsEveryReadFresh(t *testing.T) {
 	eachValid(t, func(d dice) string {
 		use := `"` + d.pick("write-then-delete|delayed-double-delete|outbox|cdc") + `", "lease"`
-		for _, other := range strings.Fields("replicas split null-cache ttl-jitter tombstone version-guard hot-key-detect warm-up db-limit delete-retry " + d.pick("xfetch|logical-expiry") + " " + d.pick("bloom|cuckoo")) {
+		for _, other := range strings.Fields("replicas split null-cache ttl-jitter tombstone version-guard hot-key-detect warm-up db-limit delete-retry " + d.pick("xfetch|logical-expiry")) {
 			use += d.pick(`|, "` + other + `"`)
 		}
 		inline := map[bool]string{true: "delayed-double-delete.first = \"after\"\n"}[strings.Contains(use, "double")]
@@ -246,7 +246,8 @@ func TestShortcutsChangeNoResult(t *testing.T) {
 		// With delays of zero, requests meet at one instant, where their order is arbitrary.
 		text := strings.NewReplacer(`"0s"`, `"30us"`, "rows = 30", "rows = 300").Replace(dice{rand.New(rand.NewPCG(trial, 0))}.experiment())
 		if trial%2 == 0 {
-			text = text[:strings.Index(text, "[[strategy]]")] + "[[strategy]]\nuse = [\"ttl-jitter\", \"null-cache\"]\nttl = \"50ms\""
+			text = text[:strings.Index(text, "[[strategy]]")] + "[[strategy]]\nttl = \"50ms\"\nuse = [\"ttl-jitter\", \"null-cache\"" +
+				[]string{"]", `, "bloom"]`, `, "cuckoo", "local-cache"]`}[trial%3]
 		}
 		cell, err := loadCell(t, text, 1)
 		if err != nil {

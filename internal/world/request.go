@@ -98,13 +98,13 @@ func (wk *worker) attempt(route uint32) {
 var external = life{Stack: new(strategies.Stack), instance: &instance{index: -1}, tracker: -1}
 
 func (wk *worker) writeOp() strategies.Op {
-	switch {
-	case wk.Kind&^workloads.External == workloads.Delete:
-		return strategies.OpDelete
-	case wk.world.db.Exists(wk.ID):
+	deletes := wk.Kind&^workloads.External == workloads.Delete
+	if !deletes && wk.world.db.Exists(wk.ID) {
 		return strategies.OpUpdate
 	}
-	wk.call.Change.Part = 0
+	if wk.call.Change.Part = 0; deletes { // rows come and go whole
+		return strategies.OpDelete
+	}
 	return strategies.OpInsert
 }
 
@@ -125,7 +125,7 @@ func (wk *worker) dispatch() {
 		return
 	case wk.Writes():
 		wk.step = l.Write
-	case l.opensWithGet && wk.openWithGet():
+	case l.opensWithGet && wk.beginRead():
 		return
 	default:
 		wk.step = l.Read
@@ -165,7 +165,7 @@ func readPrimary(c *strategies.Call) (err error) {
 // endAttempt concludes the request, or has its client try again.
 func (wk *worker) endAttempt(err error) {
 	w, c := wk.world, &wk.call
-	if wk.Writes() {
+	if c.Leave(err); wk.Writes() {
 		wk.endWrite(err)
 	} else if err != nil && wk.life.Rescue != nil && !errors.Is(err, sim.ErrKilled) && wk.life.Rescue(c) {
 		err = nil

@@ -15,18 +15,23 @@ import (
 type awaited uint8
 
 const (
-	gettingKey awaited = iota
+	askingFilter awaited = iota
+	gettingKey
 	readingRow
 	settingKey
 )
 
-// openWithGet reports false if it couldn't send the GET.
-func (wk *worker) openWithGet() bool {
+// beginRead reports false if it couldn't send the first command.
+func (wk *worker) beginRead() bool {
 	if !wk.cache.Room() {
 		return false
 	}
-	wk.awaited = gettingKey
-	if wk.proc.StartWaiting(); wk.cache.BeginGet(wk.call.Key, wk) >= wk.deadline {
+	wk.proc.StartWaiting()
+	if c := &wk.call; wk.life.Sifts(c) {
+		wk.awaited = askingFilter
+		wk.cache.BeginFilterHas(strategies.FilterKey, c.Key.ID)
+		wk.proc.SetDeadline(wk.deadline)
+	} else if wk.awaited = gettingKey; wk.cache.BeginGet(c.Key, wk) >= wk.deadline {
 		wk.proc.SetDeadline(wk.deadline) // otherwise ReadEarly will, if need be
 	}
 	return true
@@ -37,6 +42,17 @@ func (wk *worker) advance() bool {
 	l, c := wk.life, &wk.call
 	var err error
 	switch wk.awaited {
+	case askingFilter:
+		if l.Sift(c, wk.cache.EndFilterHas()) || wk.proc.Err() != nil {
+			break
+		}
+		if wk.step = l.Reload; !wk.cache.Room() {
+			wk.Overflowed()
+			c.Facts |= strategies.CacheFailed
+			return true
+		}
+		wk.cache.BeginGet(c.Key, nil)
+		return wk.await(gettingKey)
 	case gettingKey:
 		if wk.cache.EndGet(&c.Seen) != nil {
 			c.Facts |= strategies.CacheFailed
@@ -47,10 +63,9 @@ func (wk *worker) advance() bool {
 		if wk.step = l.Reload; !l.reloadsPlainly || c.Seen.Has || wk.proc.Err() != nil {
 			return true
 		}
+		wk.loadBegan = wk.Now()
 		wk.db.BeginRead(c.Key, l.FromPrimary)
-		wk.awaited, wk.loadBegan = readingRow, wk.Now()
-		wk.proc.WaitAgain()
-		return false
+		return wk.await(readingRow)
 	case readingRow:
 		if err = wk.db.EndRead(&c.Answer); err != nil || !l.Loaded(c, wk.Now()-wk.loadBegan) {
 			break
@@ -63,15 +78,19 @@ func (wk *worker) advance() bool {
 			break
 		}
 		wk.cache.BeginPut(c.Key, &c.Put)
-		wk.awaited = settingKey
-		wk.proc.WaitAgain()
-		return false
+		return wk.await(settingKey)
 	case settingKey:
 		if wk.cache.EndPut() {
 			c.Rebuilds++
 		}
 	}
 	wk.finish(err)
+	return false
+}
+
+func (wk *worker) await(next awaited) (needsStack bool) {
+	wk.awaited = next
+	wk.proc.WaitAgain()
 	return false
 }
 
@@ -90,7 +109,7 @@ func (w *world) canReadEarly(l *life) bool {
 func (wk *worker) ReadEarly(found *strategies.Entry, replyAt time.Duration) bool {
 	w := wk.world
 	if !found.Has || found.Null || !w.readsEarly || replyAt >= wk.deadline || replyAt-w.kernel.Now() > earliestRead || w.requests > roomyInFlight/2 ||
-		wk.attempts > 1 || wk.feed.clients > 0 || !w.judge.Knows(wk.item, found.Version) {
+		wk.attempts > 1 || wk.call.Deferring() || wk.feed.clients > 0 || !w.judge.Knows(wk.item, found.Version) {
 		wk.proc.SetDeadline(wk.deadline)
 		return false
 	}
