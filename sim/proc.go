@@ -106,7 +106,7 @@ func (p *Proc) StartWaiting() {
 	p.WaitAgain()
 }
 
-// WaitAgain, called by a Prelude that then returns false, makes it run again after another wait.
+// WaitAgain makes a Prelude, which must then return false, run again after another wait.
 func (p *Proc) WaitAgain() { p.waiting, p.inPrelude = true, true }
 
 // Cancel ends a process that is still in the wait of StartWaiting.

@@ -16,7 +16,7 @@ type cuckooTable struct {
 }
 
 type cuckooBucket struct {
-	prints [cuckooSlots]uint32 // zero is an empty slot
+	tags [cuckooSlots]uint32 // fingerprints; zero is an empty slot
 	// spilled means that a fingerprint of this bucket's found no room, so that
 	// the bucket can no longer rule anything out.
 	spilled bool
@@ -42,55 +42,55 @@ func (t *cuckooTable) reduce(hash uint64) uint64 {
 	return i
 }
 
-func (t *cuckooTable) locate(id int64) (print uint32, first, second uint64) {
+func (t *cuckooTable) locate(id int64) (tag uint32, first, second uint64) {
 	hash := mix(uint64(id))
-	print, first = 1+uint32(mix(hash)%uint64(t.mask)), t.reduce(hash)
-	return print, first, t.other(first, print)
+	tag, first = 1+uint32(mix(hash)%uint64(t.mask)), t.reduce(hash)
+	return tag, first, t.other(first, tag)
 }
 
 // other maps each of a fingerprint's two buckets to the other, for a table of any size.
-func (t *cuckooTable) other(bucket uint64, print uint32) uint64 {
+func (t *cuckooTable) other(bucket uint64, tag uint32) uint64 {
 	n := uint64(len(t.buckets))
-	return (t.reduce(mix(uint64(print))) + n - bucket) % n
+	return (t.reduce(mix(uint64(tag))) + n - bucket) % n
 }
 
 // swap replaces one copy of a fingerprint in a bucket.
-func (t *cuckooTable) swap(bucket uint64, old, print uint32) bool {
-	prints := &t.buckets[bucket].prints
-	i := slices.Index(prints[:], old)
+func (t *cuckooTable) swap(bucket uint64, old, tag uint32) bool {
+	tags := &t.buckets[bucket].tags
+	i := slices.Index(tags[:], old)
 	if i >= 0 {
-		prints[i] = print
+		tags[i] = tag
 	}
 	return i >= 0
 }
 
 func (t *cuckooTable) Add(id int64) {
-	print, bucket, second := t.locate(id)
-	if t.swap(second, 0, print) {
+	tag, bucket, second := t.locate(id)
+	if t.swap(second, 0, tag) {
 		return
 	}
-	for kicks := 0; !t.swap(bucket, 0, print); kicks++ {
+	for kicks := 0; !t.swap(bucket, 0, tag); kicks++ {
 		if kicks == cuckooMaxKicks || t.buckets[bucket].spilled {
 			t.buckets[bucket].spilled = true // a look-up of the homeless fingerprint visits this bucket
 			return
 		}
 		t.kicks++
-		victim := &t.buckets[bucket].prints[mix(t.kicks)%cuckooSlots]
-		print, *victim = *victim, print
-		bucket = t.other(bucket, print)
+		victim := &t.buckets[bucket].tags[mix(t.kicks)%cuckooSlots]
+		tag, *victim = *victim, tag
+		bucket = t.other(bucket, tag)
 	}
 }
 
 func (t *cuckooTable) Remove(id int64) {
-	if print, first, second := t.locate(id); !t.swap(first, print, 0) {
-		t.swap(second, print, 0)
+	if tag, first, second := t.locate(id); !t.swap(first, tag, 0) {
+		t.swap(second, tag, 0)
 	}
 }
 
 func (t *cuckooTable) Has(id int64) bool {
-	print, first, second := t.locate(id)
+	tag, first, second := t.locate(id)
 	a, b := &t.buckets[first], &t.buckets[second]
-	return a.spilled || b.spilled || slices.Contains(a.prints[:], print) || slices.Contains(b.prints[:], print)
+	return a.spilled || b.spilled || slices.Contains(a.tags[:], tag) || slices.Contains(b.tags[:], tag)
 }
 
 func (t *cuckooTable) Clone() Filter {

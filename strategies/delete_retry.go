@@ -23,10 +23,9 @@ type deleteRetrySettings struct {
 	RetryAbsent bool          `key:"retry_absent" help:"take a DEL that answers 0 for a failure, which slows every write to an uncached row"`
 }
 
-const (
-	retryTable Table = "delete retries"
-	retryBatch       = 100_000
-)
+const retryTable Table = "delete retries"
+
+const retryBatch = 100_000
 
 func (d *deleteRetrySettings) Install(s *Stack) {
 	invalidate := s.Invalidate

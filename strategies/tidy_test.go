@@ -61,7 +61,7 @@ func TestNoMechanismUsesAnothersCode(t *testing.T) {
 		}
 	}
 	for path, file := range files {
-		for _, use := range file.Unresolved { //nolint:staticcheck // names that the file doesn't declare are just what is wanted
+		for _, use := range file.Unresolved {
 			if home := homes[use.Name]; home != "" {
 				t.Errorf("%s uses %s, from %s", path, use.Name, home)
 			}

@@ -24,7 +24,7 @@ func (h *HotKey) Check(scene *Scene) (string, error) {
 	if h.Keys > scene.Rows {
 		return "keys", fmt.Errorf("%d is more than `data.rows`, which is %d", h.Keys, scene.Rows)
 	}
-	if key, err := h.Mix.check(scene); err != nil {
+	if key, err := h.check(scene); err != nil {
 		return key, err
 	}
 	return h.Arrivals.Check(scene)

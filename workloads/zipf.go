@@ -34,7 +34,7 @@ func newZipf() Settings {
 
 // Check implements Checker.
 func (z *Zipf) Check(scene *Scene) (string, error) {
-	if key, err := z.Mix.check(scene); err != nil {
+	if key, err := z.check(scene); err != nil {
 		return key, err
 	}
 	return z.Arrivals.Check(scene)

@@ -246,7 +246,8 @@ func TestShortcutsChangeNoResult(t *testing.T) {
 		// With delays of zero, requests meet at one instant, where their order is arbitrary.
 		text := strings.NewReplacer(`"0s"`, `"30us"`, "rows = 30", "rows = 300").Replace(dice{rand.New(rand.NewPCG(trial, 0))}.experiment())
 		if trial%2 == 0 {
-			text = text[:strings.Index(text, "[[strategy]]")] + "[[strategy]]\nttl = \"50ms\"\nuse = [\"ttl-jitter\", \"null-cache\"" +
+			text, _, _ = strings.Cut(text, "[[strategy]]")
+			text += "[[strategy]]\nttl = \"50ms\"\nuse = [\"ttl-jitter\", \"null-cache\"" +
 				[]string{"]", `, "bloom"]`, `, "cuckoo", "local-cache"]`}[trial%3]
 		}
 		cell, err := loadCell(t, text, 1)
