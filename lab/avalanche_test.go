@@ -1,6 +1,9 @@
 package lab
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestJitterSpreadsExpiriesButNotAFlush(t *testing.T) {
 	const scene = `
@@ -66,4 +69,6 @@ func TestDegradeKeepsTheDatabaseForCoreWork(t *testing.T) {
 	// An expired local value is better than a default, and can be of any age.
 	spared := try(t, down, "degrade+local-cache", append(small, "strategy.local-cache.ttl=100ms", "workload.writes=0.01")...)
 	spared.atMost("degraded_ratio", 0.15).atLeast("spare_reads", 5000).atLeast("stale_age_max_ms", 8000)
+	inParts := strings.Replace(down, "data.rows = 1_000", `data = { rows = 1_000, part = [{ name = "a" }, { name = "b" }] }`, 1)
+	try(t, inParts, "degrade+local-cache+split", "strategy.local-cache.ttl=100ms").atMost("degraded_ratio", 0.15)
 }

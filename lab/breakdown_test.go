@@ -36,6 +36,7 @@ func TestLogicalExpiryKeepsReadersFromWaitingButServesOldValues(t *testing.T) {
 
 func TestXFetchRenewsAHotKeyButNotAColdOne(t *testing.T) {
 	try(t, herd, "xfetch").atMost("db_reads", 100).atLeast("hit_ratio", 0.995)
+	try(t, herd, "write-then-set+xfetch", "workload.writes=0.0002", "db.write=1ms", "duration=200s").atLeast("hit_ratio", 0.997)
 	cold := []string{"workload.rate=0.2", "duration=2h"}
 	try(t, herd, "xfetch", cold...).near("hit_ratio", try(t, herd, "write-then-delete", cold...).of("hit_ratio"), 0.1)
 }

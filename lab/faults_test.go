@@ -122,3 +122,20 @@ func TestAPresetGivesWayToTheFilesOwnKeys(t *testing.T) {
 	try(t, scene, "no-cache").near("writes", 5000, 0.05)
 	try(t, scene, "no-cache", "workload.writes=0.1").near("writes", 1000, 0.1)
 }
+
+func TestAClientTimesOutAndRetriesWhileItsInstanceIsPaused(t *testing.T) {
+	scene := during("duration = \"10s\"\ndb = { query = \"200ms\", workers = 1_000 }\nworkload = [{ writes = 0.2 }]", "pause", "2s", "8s", "")
+	// A quarter of the requests from 1.8 s to 7 s meet it and run out of time.
+	try(t, scene, "write-then-delete").is("latency_max_ms", 1000).near("error_ratio", 0.25*5.3/10, 0.07).atLeast("orphan_writes", 2)
+	try(t, scene, "write-then-delete", "app.retries=1", "app.retry_backoff=0s").is("latency_max_ms", 2000).between("error_ratio", 0.02, 0.035)
+}
+
+func TestABypassReadIsNeverGivenACachedOrDefaultAnswer(t *testing.T) {
+	scene := during("duration = \"6s\"\ndata.rows = 50\nworkload = [{ writes = 0.1 }, { name = \"money\", bypass = true }]", "db-down", "2s", "5s", "")
+	try(t, scene, "ttl-only+local-cache+degrade").in("money").is("stale_reads", 0).is("degraded_ratio", 0).near("error_ratio", 0.5, 0.06)
+	try(t, scene, "rate-limit", "strategy.rate-limit.rate=200").in("money").atMost("db_read_qps", 130)
+}
+
+func TestAClosedLoopOfLocalHitsStillTakesTime(t *testing.T) {
+	try(t, "duration = \"1s\"\ndata.rows = 1\nworkload = [{ clients = 3 }]", "local-cache").near("requests", 30_000, 0.01)
+}

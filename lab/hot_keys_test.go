@@ -64,7 +64,7 @@ func TestKeyLimitSavesTheShardAtItsReadersCost(t *testing.T) {
 	o := try(t, saturated, "key-limit")
 	o.in("rest").atMost("latency_p99_ms", 6).atMost("degraded_ratio", 0.002)
 	o.in("hot").near("degraded_ratio", 11.0/12, 0.01)
-	try(t, saturated, "key-limit+local-cache").atMost("degraded_ratio", 0.01)
+	try(t, saturated, "key-limit+local-cache").atMost("degraded_ratio", 0.01).in("hot").atLeast("local_hit_ratio", 0.99)
 }
 
 func TestSplitRelievesAFullLinkButCostsWholeReadsMore(t *testing.T) {

@@ -127,3 +127,15 @@ func TestOnlyCDCSeesExternalWrites(t *testing.T) {
 	}
 	try(t, quiet, "cdc+lease", external).atMost("stale_age_max_ms", 200)
 }
+
+func TestWriteBehindsBacklogIsShownAndCapped(t *testing.T) {
+	down := during(racing, "db-down", "5s", "20s", "")
+	try(t, down, "write-behind").near("queue_backlog_peak", 15.5*150, 0.08).is("overflow", 0)
+	try(t, down, "write-behind", "app.max_in_flight=500").between("queue_backlog_peak", 500, 510).atLeast("overflow", 1500)
+}
+
+func TestACrashLosesNoWriteThatAnotherInstanceOverwrote(t *testing.T) {
+	// The instance holds about 100 writes to the one row, and others have overwritten all but the last few.
+	o := try(t, during("duration = \"6s\"\ndata.rows = 1\nworkload = [{ writes = 0.4 }]", "crash", "2990ms", "4s", ""), "write-behind")
+	o.atMost("lost_writes", 3).is("stale_reads", 0)
+}

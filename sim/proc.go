@@ -92,6 +92,9 @@ func (k *Kernel) holdIfFrozen(p *Proc) bool {
 // ID numbers a kernel's processes from zero.
 func (p *Proc) ID() int { return p.id }
 
+// Active reports whether the process has started and not yet ended.
+func (p *Proc) Active() bool { return p.active }
+
 // Start runs the body before the next event. The process must be idle.
 func (p *Proc) Start() {
 	p.begin()

@@ -37,6 +37,7 @@ func LocalCacheWith(name string, newStore func(size int) LocalStore) Mechanism {
 			"is stale until it hears of a write, and for its whole TTL if the message is lost. A restart empties it.",
 		Role:  "local cache",
 		Layer: LayerLocal,
+		Needs: NeedsCache,
 		New: func(Setup) Settings {
 			return &localSettings{Size: 10_000, TTL: 10 * time.Second, Invalidation: "pubsub", Order: "redis-first", ClearOnReconnect: true, GuardFills: true, newStore: newStore}
 		},
@@ -116,14 +117,7 @@ func (l *localSettings) Install(s *Stack) {
 	}
 	s.WrapChanges(t.tell)
 	s.Listen, s.Tracks = append(s.Listen, t.hear), l.Invalidation == "tracking"
-	s.Spare = func(c *Call) Entry {
-		key := localKey(c.Key)
-		if s.Split && key.Space == SpaceRow {
-			key.Part = c.Change.Part
-		}
-		kept, _ := t.memory.Use(c).store.Peek(key)
-		return kept.Entry
-	}
+	s.Spare = func(c *Call) bool { return t.spare(s, c) }
 	storedSince := func(since time.Duration) iter.Seq2[Key, Entry] {
 		return func(yield func(Key, Entry) bool) {
 			for _, key := range store.Keys() {
@@ -154,6 +148,27 @@ func (t *localTier) serve(c *Call) bool {
 	}
 	c.Answer = kept.Entry
 	c.Facts |= Hit | LocalHit
+	return true
+}
+
+func (t *localTier) spare(s *Stack, c *Call) bool {
+	key, last, facts := localKey(c.Key), uint8(0), Hit|LocalHit
+	if s.Split && key.Space == SpaceRow {
+		key.Part, last = max(c.Change.Part, 1), cmp.Or(c.Change.Part, uint8(len(s.Parts)))
+	}
+	for c.Parts = c.Parts[:0]; key.Part <= last; key.Part++ {
+		kept, found := t.memory.Use(c).store.Peek(key)
+		if !found {
+			return false
+		}
+		if c.Answer = kept.Entry; c.Now()-kept.storedAt >= t.TTL {
+			facts = Spared
+		}
+		if last > 0 && c.Change.Part == 0 {
+			c.Parts = append(c.Parts, kept.Version)
+		}
+	}
+	c.Facts |= facts
 	return true
 }
 

@@ -215,7 +215,8 @@ type Database interface {
 	Hottest(n int) ([]int64, error)
 
 	// Draft returns the value that the write will commit, and sends no query.
-	Draft(Write) Entry
+	// It fails if too many writes that have returned are still to commit.
+	Draft(Write) (Entry, error)
 	// Abandon declares that nothing will commit the draft any more. It sends no query.
 	Abandon(draft uint64)
 

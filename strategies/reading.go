@@ -104,22 +104,9 @@ func (s *Stack) LookAgain(c *Call) bool {
 	return true
 }
 
-// UseSpare answers with an old local value, if there is one.
-func (s *Stack) UseSpare(c *Call) bool {
-	if s.Spare == nil {
-		return false
-	}
-	spare := s.Spare(c)
-	if spare.Has {
-		c.Answer, c.Parts = spare, c.Parts[:0]
-		c.Facts |= Spared
-	}
-	return spare.Has
-}
-
-// Degrade answers with an old local value, or else with a default.
+// Degrade answers with a local value, however old, or else with a default.
 func (s *Stack) Degrade(c *Call) {
-	if !s.UseSpare(c) {
+	if s.Spare == nil || !s.Spare(c) {
 		c.Facts |= Degraded
 	}
 }

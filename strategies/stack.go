@@ -65,8 +65,8 @@ type Hooks struct {
 	Listen []func(*Call, Notice)
 	// Rescue, if set, may answer a read that has failed.
 	Rescue func(*Call) (answered bool)
-	// Spare, if set, returns any value for the key that the instance has, however old.
-	Spare func(*Call) Entry
+	// Spare, if set, answers with any value that the instance has, however old.
+	Spare func(*Call) (answered bool)
 	// Gate, if set, stands before every command to Redis.
 	Gate Gate
 	// Holds yields the entries that the instance keeps, so that the judge remembers how old they are.
@@ -142,12 +142,20 @@ func newStack(setup Setup, instance int) *Stack {
 	return s
 }
 
-// Admit runs the hooks that come before Read or Write. It reports whether they ended the request.
-func (s *Stack) Admit(c *Call) (ended bool, err error) {
+// LetIn runs the Door hooks.
+func (s *Stack) LetIn(c *Call) error {
 	for _, door := range slices.Backward(s.Door) {
 		if err := door(c); err != nil {
-			return true, err
+			return err
 		}
+	}
+	return nil
+}
+
+// Admit runs all the hooks that come before Read or Write. It reports whether they ended the request.
+func (s *Stack) Admit(c *Call) (ended bool, err error) {
+	if err := s.LetIn(c); err != nil {
+		return true, err
 	}
 	for i := len(s.Enter) - 1; i >= 0 && c.Change.Op == OpRead; i-- {
 		if s.Enter[i](c) {

@@ -8,7 +8,7 @@ var tombstone = Mechanism{
 	Summary: "A delete leaves a marker that refuses fills for a while",
 	Help: "Nothing read from a lagging replica, or before the write, can be cached during the hold. Every read of the row " +
 		"goes to the database meanwhile, so a row written more often than the hold is never cached. " +
-		"Lag beyond the hold defeats it.",
+		"Lag beyond the hold defeats it. It removes the value, so lease.serve_stale has none to serve.",
 	Layer: LayerPermit,
 	Needs: NeedsCache | NeedsDeletes,
 	New:   func(Setup) Settings { return &tombstoneSettings{Hold: 2 * time.Second} },

@@ -9,7 +9,7 @@ var writeBehind = Mechanism{
 	Summary: "Store in the cache and return; commit later, in batches",
 	Help: "Writes are fast, and many to one row become one commit. Until then the only copy is in Redis, and only the " +
 		"writer's instance knows of it: a flush, an eviction or a crash loses writes that were acknowledged. " +
-		"Inserts, deletes, and updates that Redis refuses go straight to the database.",
+		"Inserts, deletes, and updates that Redis or a full backlog refuses go straight to the database.",
 	Role:      RoleWritePolicy,
 	Layer:     LayerWrite,
 	Gives:     NeedsCache,
@@ -43,8 +43,8 @@ func (w *writeBehindSettings) Install(s *Stack) {
 	s.Shape = append(s.Shape, func(c *Call) { c.Put.IfNewer = true }) // or a fill could wipe out a draft
 	s.Write = func(c *Call) error {
 		if c.Change.Op == OpUpdate {
-			c.Answer = c.DB.Draft(Write{ID: c.Key.ID, Change: c.Change})
-			if s.Update(c) == nil {
+			var err error
+			if c.Answer, err = c.DB.Draft(Write{ID: c.Key.ID, Change: c.Change}); err == nil && s.Update(c) == nil {
 				dirty.Use(c).add(c.Key.ID, c.Answer.Version)
 				return nil
 			}

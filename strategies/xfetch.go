@@ -1,6 +1,10 @@
 package strategies
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"time"
+)
 
 // After Vattani, Chierichetti and Lowenstein, "Optimal Probabilistic Cache
 // Stampede Prevention", VLDB 2015.
@@ -24,7 +28,13 @@ type xfetchSettings struct {
 const xfetchReach = 40
 
 func (x *xfetchSettings) Install(s *Stack) {
-	s.Shape = append(s.Shape, func(c *Call) { c.Put.Entry.FreshUntil = c.Now() + c.Put.TTL })
+	lastLoadTime := NewMemory(s, time.Duration(0))
+	s.Shape = append(s.Shape, func(c *Call) {
+		// A value that a write stores was never loaded, and takes the latest load's time.
+		last := lastLoadTime.Use(c)
+		*last = cmp.Or(c.Put.Entry.LoadTime, *last)
+		c.Put.Entry.FreshUntil, c.Put.Entry.LoadTime = c.Now()+c.Put.TTL, *last
+	})
 	s.Due = append(s.Due, func(c *Call) Due {
 		left, scale := float64(c.Seen.FreshUntil-c.Now()), x.Beta*float64(c.Seen.LoadTime)
 		if left <= 0 || left < xfetchReach*scale && c.Chance(math.Exp(-left/scale)) {

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -61,10 +62,13 @@ func (a *Arrivals) peakSpan(duration time.Duration) (from, until time.Duration) 
 	return max(a.PeakFrom, a.From), a.PeakUntil
 }
 
+// InstantRound is what a closed loop's round takes if it would take no time, as with a local hit and no thinking.
+const InstantRound = 100 * time.Microsecond
+
 // OpeningRate returns the requests a second that it starts with, or a closed loop's likely rate.
 func (a *Arrivals) OpeningRate() float64 {
 	if a.Clients > 0 {
-		return float64(a.Clients) / max(a.Think+a.RoundTrip, time.Microsecond).Seconds()
+		return float64(a.Clients) / cmp.Or(a.Think+a.RoundTrip, InstantRound).Seconds()
 	}
 	return a.Rate
 }
@@ -136,7 +140,7 @@ type poisson struct {
 	stream   *sim.Stream
 	gaps     sim.Sampler // for one request a second
 	now, end float64     // nanoseconds; whole ones would bias a high rate
-	pick     func([]Request)
+	pick     func([]Request) error
 
 	// Until stretchEnd, arrivals come at the ceiling, and are thinned if the rate varies.
 	top, gapScale, stretchEnd float64
@@ -144,7 +148,7 @@ type poisson struct {
 }
 
 // open returns the arrivals. A closed loop's never end, and their times are only likely ones.
-func (a *Arrivals) open(scene *Scene, pick func([]Request)) *poisson {
+func (a *Arrivals) open(scene *Scene, pick func([]Request) error) *poisson {
 	p := &poisson{profile: a.profile(scene.Duration), stream: a.stream(scene, "arrivals"), now: float64(a.From), end: float64(a.End(scene.Duration)), pick: pick}
 	p.gaps = sim.Latency{Mean: time.Second}.Sampler(a.stream(scene, "gaps"))
 	if a.Clients > 0 {
@@ -172,8 +176,7 @@ func (p *poisson) Fill(batch []Request) (int, error) {
 			n++
 		}
 	}
-	p.pick(batch[:n])
-	return n, nil
+	return n, p.pick(batch[:n])
 }
 
 func (*poisson) Close() error { return nil }

@@ -26,7 +26,7 @@ const attackIDs = 1 << 61
 func (a *Attack) Open(scene *Scene) (Source, error) {
 	stream := a.stream(scene, "ids")
 	first, sent := attackIDs+stream.Int64N(attackIDs), int64(0)
-	return a.open(scene, func(batch []Request) {
+	return a.open(scene, func(batch []Request) error {
 		for i := range batch {
 			switch a.IDs {
 			case "repeated":
@@ -38,5 +38,6 @@ func (a *Attack) Open(scene *Scene) (Source, error) {
 			}
 			sent++
 		}
+		return nil
 	}), nil
 }

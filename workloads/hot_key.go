@@ -35,7 +35,7 @@ func (h *HotKey) Open(scene *Scene) (Source, error) {
 	order, stream, moves := scene.order(byReads), h.stream(scene, "rows"), h.stream(scene, "moves")
 	firstRank, nextMove := int64(1), h.From+h.MoveEvery
 	mixer := h.mixer(scene, &h.Arrivals, 0)
-	return h.open(scene, func(batch []Request) {
+	return h.open(scene, func(batch []Request) error {
 		for i := range batch {
 			r := &batch[i]
 			if h.MoveEvery > 0 && r.At >= nextMove {
@@ -45,6 +45,7 @@ func (h *HotKey) Open(scene *Scene) (Source, error) {
 				r.ID = order.id(firstRank + stream.Int64N(h.Keys))
 			}
 		}
+		return mixer.err()
 	}), nil
 }
 

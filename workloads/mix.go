@@ -42,15 +42,17 @@ func (m *Mix) recent() float64 {
 // readShare counts recent reads too: until rows have been inserted, they follow the usual ranking.
 func (m *Mix) readShare() float64 { return max(0, 1-m.Writes-m.Inserts-m.Deletes) }
 
-// SpareRows returns how many ids the workload needs for its inserts. Beyond
-// them, which takes a six-sigma run or a fast closed loop, it writes them again.
+// SpareRows returns how many ids the workload needs for its inserts, with room for chance.
 func SpareRows(w Settings, duration time.Duration) int64 {
 	steady, ok := w.(Steady)
 	if !ok || steady.Shares().Inserts == 0 {
 		return 0
 	}
 	inserts := w.Requests(duration) * steady.Shares().Inserts
-	return int64(min(inserts+6*math.Sqrt(inserts)+10, 10*MaxRows))
+	if synthetic, ok := w.(Synthetic); ok && synthetic.Timing().Clients > 0 {
+		inserts *= 10 // its rate is only a guess
+	}
+	return int64(min(inserts+8*math.Sqrt(inserts)+20, 10*MaxRows))
 }
 
 // A mixer decides what each request asks for.
@@ -77,6 +79,13 @@ func (m *Mix) mixer(scene *Scene, a *Arrivals, skew float64) *mixer {
 	return x
 }
 
+func (x *mixer) err() error {
+	if x.inserted > x.spare.Count {
+		return fmt.Errorf("a closed loop ran so fast that it used up the %d ids set aside for its inserts; give it a `think` time", x.spare.Count)
+	}
+	return nil
+}
+
 func (x *mixer) happens(share float64) bool { return share > 0 && x.stream.Float64() < share }
 
 // choose sets the request's kind, and reports whether that settled its id as well.
@@ -94,7 +103,7 @@ func (x *mixer) choose(r *Request) bool {
 	if draw < x.bounds[1] {
 		return false
 	}
-	r.ID = x.spare.First + x.inserted%x.spare.Count
+	r.ID = x.spare.First + x.inserted
 	x.inserted++
 	return true
 }
@@ -108,6 +117,6 @@ func (x *mixer) chooseRead(r *Request) bool {
 	}
 	// Ranks from before the first insert fall to the usual ranking.
 	age := x.recency.draw(x.stream) - 1
-	r.ID = x.spare.First + (x.inserted-age)%x.spare.Count
+	r.ID = x.spare.First + x.inserted - age
 	return age <= x.inserted
 }

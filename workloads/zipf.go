@@ -62,12 +62,13 @@ func (z *Zipf) Open(scene *Scene) (Source, error) {
 		ranks[i], orders[i] = newRankSampler(scene.Rows, skew), order
 	}
 	stream, mixer := z.stream(scene, "rows"), z.mixer(scene, &z.Arrivals, z.Skew)
-	return z.open(scene, func(batch []Request) {
+	return z.open(scene, func(batch []Request) error {
 		for i := range batch {
 			if r := &batch[i]; !mixer.choose(r) {
 				r.ID = orders[r.side()].id(ranks[r.side()].draw(stream))
 			}
 		}
+		return mixer.err()
 	}), nil
 }
 

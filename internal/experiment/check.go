@@ -33,7 +33,7 @@ func (l *loader) checkPoint(p *Point, cells int) {
 		l.problems.Addf(root.PosOf("warmup"), "warmup", "%s leaves nothing to measure: it is part of `duration`, which is %s", span(c.Warmup), span(c.Duration))
 	}
 	if requests := c.Requests(); requests > maxRequests {
-		l.problems.Addf(root.Get("workload").Items[0].PosOf("rate"), "workload.rate", "a cell may have at most 10 billion requests, and rate × duration is %.3g", requests)
+		l.problems.Addf(root.Get("workload").Items[0].PosOf("rate"), "workload", "a cell may have at most 10 billion requests, and this has about %.3g; lower `rate`, `clients` or `duration`", requests)
 	}
 	l.fitWindows(p, cells)
 	l.checkRoom(p)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"example.com/cachelab/strategies"
@@ -17,28 +18,32 @@ type draft struct {
 	owner  int
 
 	returnedAt time.Duration
-	// covers is the newest draft that had begun when this one's write returned.
-	// Committing this one may stand for any of those.
-	covers uint64
-	owed   bool
+	// overlaps is the newest draft that had begun when this one's write returned.
+	overlaps uint64
+	owed     bool
 
 	// version is its own once committed, or the one before the commit that covered it.
-	version uint64
-	commit  Change
-	dead    bool
-	reads   int // while its fate was open
-	asked   bool
+	version   uint64
+	commit    Change
+	dead      bool
+	reads     int // while its fate was open
+	asked     bool
+	ownerless bool // its instance crashed, so only another's commit can save it
 }
 
 type drafts struct {
-	byID   map[uint64]*draft
-	owed   map[Item][]*draft // oldest first
-	lastID uint64
-	made   int // since the last forget
+	lastSettled map[int64]*draft // by row
+	byID        map[uint64]*draft
+	// owed lists drafts in the order of their return. The first of each list is still owed; others may not be.
+	owed    map[Item][]*draft
+	owing   int
+	crashes bool // some draft has been ownerless
+	lastID  uint64
+	made    int // since the last forget
 }
 
 func newDrafts() drafts {
-	return drafts{byID: map[uint64]*draft{}, owed: map[Item][]*draft{}, lastID: strategies.FirstDraft - 1}
+	return drafts{lastSettled: map[int64]*draft{}, byID: map[uint64]*draft{}, owed: map[Item][]*draft{}, lastID: strategies.FirstDraft - 1}
 }
 
 func (d *draft) open() bool { return d.version == 0 && !d.dead }
@@ -77,39 +82,54 @@ func (j *Judge) Draft(c Change, owner int) uint64 {
 
 // Acknowledged records that the draft's write has returned, if it is not yet committed.
 func (j *Judge) Acknowledged(id uint64, now time.Duration) {
-	if d := j.drafts.find(id); d.open() {
-		d.owed, d.returnedAt, d.covers = true, now, j.drafts.lastID
+	d := j.drafts.find(id)
+	if last := j.drafts.lastSettled[d.change.ID]; d.open() && last != nil && last.id > id {
+		d.version, d.commit = last.commit.Version-1, last.commit // overwritten and committed already
+	}
+	if d.open() {
+		d.owed, d.returnedAt, d.overlaps = true, now, j.drafts.lastID
+		j.drafts.owing++
 		j.each(d.change, func(item Item, _ uint64) { j.drafts.owed[item] = append(j.drafts.owed[item], d) })
 	}
 }
 
+// Owing counts the writes that have returned and have yet to commit.
+func (j *Judge) Owing() int { return j.drafts.owing }
+
+func (j *Judge) owedFor(id int64) []*draft { return j.drafts.owed[j.Item(strategies.Key{ID: id}, 0)] }
+
 func (j *Judge) discharge(d *draft) {
-	if d.owed {
-		j.each(d.change, func(item Item, _ uint64) {
-			if j.drafts.owed[item] = slices.DeleteFunc(j.drafts.owed[item], func(e *draft) bool { return e == d }); len(j.drafts.owed[item]) == 0 {
-				delete(j.drafts.owed, item)
-			}
-		})
+	if !d.owed {
+		return
 	}
 	d.owed = false
+	j.drafts.owing--
+	j.each(d.change, func(item Item, _ uint64) {
+		list := j.drafts.owed[item]
+		for len(list) > 0 && !list[0].owed {
+			list = list[1:]
+		}
+		if j.drafts.owed[item] = list; len(list) == 0 {
+			delete(j.drafts.owed, item)
+		}
+	})
 }
 
-// settle gives a commit to its draft, and to the owed ones that it overwrote.
+// settle gives a commit to its draft, and to the earlier ones that it overwrote.
 // All of them returned long ago, so the floor rises as of the first.
 func (j *Judge) settle(c Change, id uint64) {
-	own, covers := j.drafts.find(id), j.drafts.lastID
-	if id != 0 {
-		covers = max(id, own.covers)
-	}
-	for _, d := range slices.Clone(j.drafts.owed[j.Item(strategies.Key{ID: c.ID}, 0)]) {
-		if d.id <= covers {
+	own, newest := j.drafts.find(id), cmp.Or(id, j.drafts.lastID)
+	for _, d := range j.owedFor(c.ID) {
+		if d.owed && d.id <= newest {
 			d.version, d.commit = c.Version-1, c
 			j.discharge(d)
 			c.Part = d.change.Part
 			j.Returned(c, d.returnedAt)
 		}
 	}
-	own.version, own.commit, own.dead = c.Version, c, false
+	if own.version, own.commit, own.dead = c.Version, c, false; id != 0 {
+		j.drafts.lastSettled[c.ID] = own
+	}
 }
 
 // A Loss is what came of drafts that will never commit.
@@ -120,28 +140,48 @@ type Loss struct {
 
 // Abandon records that the draft will never commit, unless it has.
 func (j *Judge) Abandon(id uint64) (loss Loss) {
-	if d := j.drafts.find(id); d.open() {
-		if loss.Reads = d.reads; d.owed {
-			loss.Writes = 1
-		}
-		d.dead = true
-		j.discharge(d)
+	d := j.drafts.find(id)
+	if !d.open() {
+		return loss
+	}
+	if j.lose(d, &loss); j.drafts.crashes {
+		j.loseUncovered(d.change.ID, &loss)
 	}
 	return loss
 }
 
-// Owes reports whether the draft's write has returned and it has yet to commit.
-func (j *Judge) Owes(id uint64) bool { return j.drafts.find(id).owed }
+func (j *Judge) lose(d *draft, loss *Loss) {
+	if loss.Reads += d.reads; d.owed {
+		loss.Writes++
+	}
+	d.dead = true
+	j.discharge(d)
+}
 
-// OwedBy lists the owner's drafts that are owed, oldest first.
-func (j *Judge) OwedBy(owner int) (ids []uint64) {
-	for id, d := range j.drafts.byID {
-		if d.owed && d.owner == owner {
-			ids = append(ids, id)
+// loseUncovered gives up a row's ownerless drafts that no owned one has overwritten.
+func (j *Judge) loseUncovered(id int64, loss *Loss) {
+	for _, d := range slices.Backward(j.owedFor(id)) {
+		if d.owed && !d.ownerless {
+			return
+		}
+		if d.owed {
+			j.lose(d, loss)
 		}
 	}
-	slices.Sort(ids)
-	return ids
+}
+
+// Crashed records that the owner will commit nothing more.
+func (j *Judge) Crashed(owner int) (loss Loss) {
+	rows := map[int64]bool{}
+	for _, d := range j.drafts.byID {
+		if d.owed && d.owner == owner {
+			d.ownerless, rows[d.change.ID], j.drafts.crashes = true, true, true
+		}
+	}
+	for id := range rows { // in any order, with the same result
+		j.loseUncovered(id, &loss)
+	}
+	return loss
 }
 
 // outdates reports whether a committed version is older than the draft, which was owed when the read arrived.
@@ -168,8 +208,12 @@ func (j *Judge) answerDraft(id uint64, floor Floor, arrival time.Duration) (vers
 	}
 	d.reads++
 	// It is stale if a write that began after it had returned has returned too.
-	for _, later := range j.drafts.owed[j.Item(strategies.Key{ID: d.change.ID}, 0)] {
-		if d.owed && later.id > d.covers && later.returnedAt < arrival {
+	owed := j.owedFor(d.change.ID)
+	for _, later := range owed[sort.Search(len(owed), func(i int) bool { return owed[i].returnedAt >= d.returnedAt }):] {
+		if !d.owed || later.returnedAt >= arrival {
+			break
+		}
+		if later.owed && later.id > d.overlaps {
 			return 0, Verdict{Stale: true, Age: arrival - later.returnedAt}
 		}
 	}

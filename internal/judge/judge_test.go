@@ -114,6 +114,7 @@ func TestHistories(t *testing.T) {
 		{"in which case the read may see it", "X X! a X:2 a=2", "fresh"},
 		{"a draft is outdated by a later one", "X X! Y Y! a a=X", "stale 1s"},
 		{"but not by one that overlapped it", "X Y X! Y! a a=X", "fresh"},
+		{"whose commit doesn't outdate it either", "X Y X! Y! X:2 a a=Y", "fresh"},
 		{"a write that returned and never commits is lost", "X X! X-", "fresh, 1 lost, 0 dirty"},
 		{"not if a later one that overwrote it commits", "X X! Y Y! Y:2 X-", "fresh"},
 		{"an earlier one's commit doesn't save it", "X X! Y Y! X:2 Y-", "fresh, 1 lost, 0 dirty"},

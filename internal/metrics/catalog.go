@@ -107,7 +107,7 @@ var Catalog = []Metric{
 		func(t *Tally) float64 { return ratio(t.victims[Hits], t.victims[Reads]-t.victims[Filtered]) }},
 	{"local_hit_ratio", "Cache", Ratio, PerWindow, "Hits in the instance's own cache, over reads that weren't filtered.",
 		func(t *Tally) float64 { return ratio(t.victims[LocalHits], t.victims[Reads]-t.victims[Filtered]) }},
-	{"spare_reads", "Cache", Count, 0, "Reads given a local value of any age in place of an error or a default.", total(SpareReads)},
+	{"spare_reads", "Cache", Count, 0, "Reads given an expired local value in place of an error or a default.", total(SpareReads)},
 	{"null_hits", "Cache", Count, 0, "Hits on a cached \"not found\".", total(NullHits)},
 	{"filtered", "Cache", Count, PerWindow, "Reads that a filter or validate answered with \"not found\".", total(Filtered)},
 	{"filter_false_positives", "Cache", Count, 0, "Reads of a missing row that a filter took for an existing one.", total(FalsePositives)},
@@ -176,7 +176,7 @@ var Catalog = []Metric{
 	{"invalidation_lag_p99_ms", "Invalidation", Millis, 0, "The 99th percentile of the time from a commit to the end of each invalidation that followed it and succeeded.", percentile(InvalidationLag, 99)},
 	{"messages", "Invalidation", Count, 0, "Deliveries from the message queue to its consumers, repeats included.", total(Messages)},
 	{"notices", "Invalidation", Count, 0, "Messages from pub/sub and client tracking that reached an instance.", total(Notices)},
-	{"queue_backlog_peak", "Invalidation", Count, PerWindow | Peak | Shared, "The most messages that were waiting at once, in the queue, an outbox or a retry table.",
+	{"queue_backlog_peak", "Invalidation", Count, PerWindow | Peak | Shared, "The most that waited at once: messages in the queue, an outbox or a retry table, and writes behind.",
 		func(t *Tally) float64 { return float64(t.load.BacklogPeak) }},
 
 	{"recovery_s", "Recovery", Seconds, AfterEvent | Shared, "From the end of the last event until 95% of the requests in every later second succeed. " +

@@ -3,6 +3,7 @@ package world
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -67,7 +68,10 @@ type OnInstances struct {
 
 // Check implements EventSettings.
 func (e *OnInstances) Check(c *Config) (string, error) {
-	return checkIndex("instance", new(e.Instance+e.Count-1), c.App.Instances, "app.instances")
+	if key, err := checkIndex("instance", &e.Instance, c.App.Instances, "app.instances"); err != nil || e.Instance+e.Count <= c.App.Instances {
+		return key, err
+	}
+	return "count", fmt.Errorf("%d instances from number %d on are more than `app.instances`, which is %d", e.Count, e.Instance, c.App.Instances)
 }
 
 func (e *OnInstances) during(w *world, begin, end func(*instance)) {
@@ -91,6 +95,11 @@ func (e *pause) schedule(w *world) {
 	e.during(w, func(in *instance) {
 		in.pauses++
 		w.kernel.Freeze(in.owner())
+		for _, wk := range w.workers.All() {
+			if wk.feed != nil && wk.proc.Active() && wk.life.instance == in {
+				wk.watchPause()
+			}
+		}
 	}, func(in *instance) {
 		if in.pauses--; in.pauses == 0 {
 			w.kernel.Thaw(in.owner())

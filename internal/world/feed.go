@@ -76,19 +76,18 @@ func (f *feed) clientArrives() {
 	}
 }
 
-// Even a request that takes no time keeps its client for this long, or the clock would stop.
-const (
-	leastRound       = time.Microsecond
-	leastFailedRound = time.Millisecond
-)
+// A client that is refused at once doesn't ask again at once.
+const leastFailedRound = time.Millisecond
 
 // clientIsFree starts a closed loop's next round.
 func (f *feed) clientIsFree(arrivedAt, endedAt time.Duration, succeeded bool) {
-	earliest := arrivedAt + leastFailedRound
-	if succeeded {
-		earliest = arrivedAt + leastRound
+	next := endedAt + f.think.Draw()
+	if !succeeded {
+		next = max(next, arrivedAt+leastFailedRound)
+	} else if next == arrivedAt {
+		next += workloads.InstantRound
 	}
-	f.world.kernel.At(max(earliest, endedAt+f.think.Draw()), &f.arrival)
+	f.world.kernel.At(next, &f.arrival)
 }
 
 func (f *feed) refill() bool {

@@ -56,9 +56,7 @@ func (w *world) takeDown(in *instance, crashed bool) {
 	in.downs++
 	if crashed {
 		w.kernel.Kill(in.owner())
-		for _, draft := range w.judge.OwedBy(in.index) {
-			abandon(w.judge, draft, w.systemAccount())
-		}
+		book(w.judge.Crashed(in.index), w.systemAccount())
 	}
 	if in.life == nil {
 		return

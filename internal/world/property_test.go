@@ -264,3 +264,16 @@ func TestShortcutsChangeNoResult(t *testing.T) {
 		}
 	}
 }
+
+func TestWriteBehindLosesNothingWhileRedisAndTheAppAreWell(t *testing.T) {
+	eachValid(t, func(d dice) string {
+		return "duration = \"1s\"\ndata = { rows = " + d.pick("1|20") + ", group_size = 4 }\n" + d.keys(`redis.network = { p50 = "1ms", p99 = "3ms" }`, "app.instances = 1|9") +
+			"[[workload]]\nwrites = " + d.pick("0.05|0.5") + "\n" + strings.ReplaceAll(d.events("deploy", "db-slow", "db-down"), "new_prefix = true", "") +
+			"[[strategy]]\nuse = [\"write-behind\"" + d.pick(`|, "lease"|, "xfetch"|, "replicas"`) + "]\nwrite-behind.interval = " + d.pick(`"7ms"|"100ms"`)
+	}, func(t *testing.T, cell world.Cell) {
+		// With copies, an older write's SET can land on one after the newer write has been committed there.
+		if _, metric := witnessed(t, cell); metric("lost_writes")+metric("dirty_reads") > 0 || metric("stale_reads") > 0 && cell.Strategy.KeysPerRow() == 1 {
+			t.Errorf("%v lost, %v dirty, %v stale", metric("lost_writes"), metric("dirty_reads"), metric("stale_reads"))
+		}
+	})
+}

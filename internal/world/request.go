@@ -1,7 +1,6 @@
 package world
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -118,7 +117,7 @@ func (wk *worker) dispatch() {
 	case l == &external:
 		wk.step = writeExternally
 	case wk.feed.Bypass && !wk.Writes():
-		wk.step = readPrimary
+		wk.step = wk.bypass
 	case l.instance.pauses > 0: // even the hooks must wait
 		wk.step = wk.admitAndServe
 	case l.hasDoor && wk.endsAtDoor():
@@ -131,7 +130,9 @@ func (wk *worker) dispatch() {
 		wk.step = l.Read
 	}
 	wk.proc.Start()
-	wk.proc.SetDeadline(wk.deadline)
+	if wk.proc.SetDeadline(wk.deadline); l.instance.pauses > 0 {
+		wk.watchPause()
+	}
 }
 
 func (wk *worker) endsAtDoor() bool {
@@ -157,18 +158,49 @@ func writeExternally(c *strategies.Call) (err error) {
 	return err
 }
 
-func readPrimary(c *strategies.Call) (err error) {
-	c.Answer, err = c.DB.Read(c.Key, true)
+func (wk *worker) bypass(c *strategies.Call) error {
+	err := wk.life.LetIn(c)
+	if err == nil {
+		c.Answer, err = c.DB.Read(c.Key, true)
+	}
 	return err
+}
+
+// rescue returns nil if the strategy has an answer for a read that failed.
+func (wk *worker) rescue(err error) error {
+	if wk.life.Rescue != nil && !wk.Writes() && !wk.feed.Bypass && !wk.crashed() && wk.life.Rescue(&wk.call) {
+		return nil
+	}
+	return err
+}
+
+// watchPause lets the client give up at its timeout, although the request's process is frozen.
+// A second worker takes over the client's side, and this one winds up as a task.
+func (wk *worker) watchPause() {
+	w, attempt := wk.world, wk.caller()
+	if wk.deadline == sim.Never {
+		return
+	}
+	w.kernel.At(wk.deadline, &sim.Event{Label: "client timeout", Fire: func() {
+		if !attempt.waiting() || wk.life.instance.pauses == 0 {
+			return
+		}
+		client := w.workers.Get()
+		client.hold(wk.account)
+		client.enter(wk.life)
+		client.request, client.write, client.call.State = wk.request, wk.write, wk.call.State
+		wk.feed, wk.partFloors, wk.write, wk.task = nil, nil, pendingWrite{}, task{caller: attempt}
+		wk.serial++
+		w.background++
+		client.endAttempt(sim.ErrDeadline)
+	}})
 }
 
 // endAttempt concludes the request, or has its client try again.
 func (wk *worker) endAttempt(err error) {
-	w, c := wk.world, &wk.call
-	if c.Leave(err); wk.Writes() {
+	w := wk.world
+	if wk.Writes() {
 		wk.endWrite(err)
-	} else if err != nil && wk.life.Rescue != nil && !errors.Is(err, sim.ErrKilled) && wk.life.Rescue(c) {
-		err = nil
 	}
 	if wk.serial++; wk.attempts == 1 && !wk.Writes() {
 		wk.countLookup()

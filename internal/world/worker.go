@@ -77,10 +77,14 @@ func (wk *worker) finish(err error) {
 	counts[metrics.Rebuilds] += int64(c.Rebuilds)
 	counts[metrics.FailedDeletes] += int64(c.FailedDeletes)
 	counts.CountIf(metrics.LockWaits, c.Facts.Has(strategies.Waited))
-	if wk.db.Rollback(); wk.feed != nil {
-		wk.endAttempt(err)
-	} else {
+	wk.db.Rollback()
+	switch c.Leave(err); {
+	case wk.feed == nil:
 		wk.endTask(err)
+	case err != nil:
+		wk.endAttempt(wk.rescue(err))
+	default:
+		wk.endAttempt(nil)
 	}
 }
 

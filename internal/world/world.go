@@ -191,7 +191,9 @@ func (w *world) endPeriod() {
 	w.oldestStale = w.oldestStaleEntry()
 }
 
-func (w *world) noteBacklog() { w.backlogPeak = max(w.backlogPeak, w.queue.Backlog()+w.db.Records()) }
+func (w *world) noteBacklog() {
+	w.backlogPeak = max(w.backlogPeak, w.queue.Backlog()+w.db.Records()+w.judge.Owing())
+}
 
 const leastRemembered = 1 << 14
 

@@ -24,8 +24,12 @@ type database struct {
 	worker *worker
 }
 
-func (d database) Draft(write strategies.Write) strategies.Entry {
+func (d database) Draft(write strategies.Write) (strategies.Entry, error) {
 	wk, key := d.worker, strategies.Key{ID: write.ID}
+	if wk.world.judge.Owing() >= wk.world.config.App.MaxInFlight {
+		wk.Overflowed()
+		return strategies.Entry{}, errBacklog
+	}
 	change := judge.Change{ID: write.ID, Part: write.Part}
 	if wk.life.GroupSize > 0 {
 		change.Page = wk.life.PageOf(write.ID).ID
@@ -37,13 +41,12 @@ func (d database) Draft(write strategies.Write) strategies.Entry {
 	if wk.feed != nil {
 		wk.write.draft = draft.Version
 	}
-	return draft
+	return draft, nil
 }
 
-func (d database) Abandon(draft uint64) { abandon(d.worker.world.judge, draft, d.worker.account) }
+func (d database) Abandon(draft uint64) { book(d.worker.world.judge.Abandon(draft), d.worker.account) }
 
-func abandon(j *judge.Judge, draft uint64, account *metrics.Account) {
-	loss := j.Abandon(draft)
+func book(loss judge.Loss, account *metrics.Account) {
 	account.Counts[metrics.LostWrites] += int64(loss.Writes)
 	account.Counts[metrics.DirtyReads] += int64(loss.Reads)
 }
@@ -70,11 +73,12 @@ func (wk *worker) endWrite(err error) {
 	switch {
 	case write.draft == 0 || write.queries > 0: // its receipt will tell
 	case err == nil && !write.sent:
-		if j.Acknowledged(write.draft, now); wk.life.over() {
+		j.Acknowledged(write.draft, now)
+		if wk.world.noteBacklog(); wk.life.over() {
 			wk.world.runLastJobs(wk.life) // it was in flight as its instance began to shut down
 		}
 	default:
-		abandon(j, write.draft, wk.account)
+		book(j.Abandon(write.draft), wk.account)
 	}
 }
 
@@ -123,11 +127,11 @@ func (r *receipt) QueryEnded(report fakedb.Report) {
 	account.CountIf(metrics.DBWasted, report.Wasted)
 	account.Counts[metrics.Overflow] += int64(report.Dropped)
 	switch {
-	case r.draft == 0:
+	case r.draft == 0 || r.caller.worker == nil: // a job may try again
 	case r.caller.waiting():
 		r.caller.worker.write.queries--
-	case !w.judge.Owes(r.draft): // or its mechanism may try again
-		abandon(w.judge, r.draft, account)
+	default:
+		book(w.judge.Abandon(r.draft), account)
 	}
 	account.Release()
 	w.receipts.Put(r)
