@@ -115,7 +115,11 @@ func (c *command) serve(sh *shard, now time.Duration) time.Duration {
 	if c.op == opPublish {
 		out += noticeBytes * int64(s.Subscribers)
 	}
-	sh.busyUntil = min(start+sh.slow(s.service)+transfer(in+out, s.nanosPerByte), longestBacklog)
+	cost := sh.slow(s.service)
+	if s.nanosPerByte > 0 {
+		cost += transfer(in+out, s.nanosPerByte)
+	}
+	sh.busyUntil = min(start+cost, longestBacklog)
 	sh.work += sh.busyUntil - start
 	if c.op == opPublish {
 		s.broadcast(sh, c.notice, sh.busyUntil)

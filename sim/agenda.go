@@ -63,13 +63,6 @@ func (a *Agenda) Earliest() (Pending, bool) {
 	return Pending{}, false
 }
 
-func (a *Agenda) earliestAt() time.Duration {
-	if i := uint(a.nears - 1); i < nearCapacity {
-		return min(time.Duration(a.order[i]>>nearBits), a.farAt)
-	}
-	return a.farAt
-}
-
 // Choices returns the events that no other precedes in their lane, earliest first.
 func (a *Agenda) Choices() []Pending {
 	all := slices.Clone(a.far)

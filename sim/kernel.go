@@ -89,17 +89,6 @@ func (k *Kernel) Before(at time.Duration, e *Event) {
 	k.agenda.pushFirst(max(at, k.now), e)
 }
 
-// SkipTo moves the clock on, if nothing else is due until after that time. An
-// event that would only schedule itself again can then simply carry on.
-func (k *Kernel) SkipTo(at time.Duration) bool {
-	if k.firstReady != nil || k.Chooser != nil || k.stopped || k.untilPulse == 1 || at >= k.agenda.earliestAt() {
-		return false
-	}
-	k.now = at
-	k.untilPulse--
-	return true
-}
-
 // Stop ends the run once the current event or process gives way.
 // Run returns the first error that Stop was given.
 func (k *Kernel) Stop(err error) {

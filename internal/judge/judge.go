@@ -69,8 +69,6 @@ func (l *Layout) each(c Change, visit func(Item, uint64)) {
 type history struct {
 	returned uint32 // the newest version whose write has returned
 	answered uint32 // the newest that a read has been given
-	changed  uint32 // of a part: the newest committed
-	lastStep uint32 // in the log
 }
 
 // A Floor is what an item's history obliges a read to know.
@@ -112,14 +110,22 @@ func (v Verdict) And(w Verdict) Verdict {
 // A Judge follows every item.
 type Judge struct {
 	Layout
-	items  []history
-	log    log
-	drafts drafts
+	items []history
+	// These are apart, so that what every read needs is small.
+	lastStep []uint32 // by item: in the log
+	changed  []uint32 // by item, if there are parts: the newest version committed
+	log      log
+	drafts   drafts
 }
 
 // New returns a judge of items that are all at FirstVersion.
 func New(layout Layout) *Judge {
-	return &Judge{Layout: layout, items: make([]history, int64(1+layout.Parts)*layout.Rows+layout.Pages), log: newLog(), drafts: newDrafts()}
+	items := int64(1+layout.Parts)*layout.Rows + layout.Pages
+	j := &Judge{Layout: layout, items: make([]history, items), lastStep: make([]uint32, items), log: newLog(), drafts: newDrafts()}
+	if layout.Parts > 0 {
+		j.changed = make([]uint32, items)
+	}
+	return j
 }
 
 // Arrive returns the floor for a read that arrives now.
@@ -141,9 +147,10 @@ func (j *Judge) Returned(c Change, at time.Duration) {
 
 func (j *Judge) raise(item Item, version uint64, at time.Duration) {
 	if h := &j.items[item]; version > FirstVersion+uint64(h.returned) {
-		h.lastStep = j.log.add(step{item, h.lastStep, h.returned, at})
-		h.returned = uint32(version - FirstVersion)
-		h.changed = max(h.changed, h.returned)
+		j.lastStep[item] = j.log.add(step{item, j.lastStep[item], h.returned, at})
+		if h.returned = uint32(version - FirstVersion); j.Parts > 0 {
+			j.changed[item] = max(j.changed[item], h.returned)
+		}
 	}
 }
 
@@ -151,7 +158,7 @@ func (j *Judge) raise(item Item, version uint64, at time.Duration) {
 // row, it settles the earlier writes that have returned without one.
 func (j *Judge) Committed(c Change, draft uint64, replacesRow bool) {
 	if j.Parts > 0 {
-		j.each(c, func(item Item, version uint64) { j.items[item].changed = uint32(version - FirstVersion) })
+		j.each(c, func(item Item, version uint64) { j.changed[item] = uint32(version - FirstVersion) })
 	}
 	if draft != 0 || replacesRow && len(j.drafts.owed) > 0 {
 		j.settle(c, draft)
@@ -178,7 +185,7 @@ func (j *Judge) Answer(item Item, version uint64, floor Floor, arrival time.Dura
 	// Versions of a row that differ only in other parts are one version of this part.
 	// The judge can tell that only of the part's newest.
 	if j.Parts > 0 && j.isPart(item) {
-		if content = FirstVersion + uint64(h.changed); version < content {
+		if content = FirstVersion + uint64(j.changed[item]); version < content {
 			content = 0
 		}
 	}
@@ -190,7 +197,7 @@ func (j *Judge) Answer(item Item, version uint64, floor Floor, arrival time.Dura
 	case version == 0:
 		v.Stale, v.Age = true, NoAge
 	case version < FirstVersion+uint64(floor.returned):
-		at, exact := j.log.outdatedAt(item, uint32(version-FirstVersion), h.lastStep)
+		at, exact := j.log.outdatedAt(item, uint32(version-FirstVersion), j.lastStep[item])
 		v.Stale, v.Age, v.AtLeast = true, max(0, arrival-at), !exact
 	case floor.owed != nil && floor.owed.outdates(j, item, version):
 		v.Stale, v.Age = true, arrival-floor.owed.returnedAt
@@ -210,7 +217,7 @@ func (j *Judge) Held(key strategies.Key, version uint64) (first time.Duration, o
 	}
 	for part := key.Part; part <= last && version > 0; part++ {
 		if item := j.Item(key, part); item != NoItem && version < FirstVersion+uint64(j.items[item].returned) {
-			if at, _ := j.log.outdatedAt(item, uint32(version-FirstVersion), j.items[item].lastStep); !outdated || at < first {
+			if at, _ := j.log.outdatedAt(item, uint32(version-FirstVersion), j.lastStep[item]); !outdated || at < first {
 				first, outdated = at, true
 			}
 		}

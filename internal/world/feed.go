@@ -54,15 +54,9 @@ func (f *feed) start() {
 }
 
 func (f *feed) arrive() {
-	for k := f.world.kernel; ; {
-		f.world.admit(&f.buffer[f.next%batchSize], f)
-		if f.next++; !f.hasMore() {
-			return
-		}
-		if at := f.buffer[f.next%batchSize].At; !k.SkipTo(at) {
-			k.At(at, &f.arrival)
-			return
-		}
+	f.world.admit(&f.buffer[f.next%batchSize], f)
+	if f.next++; f.hasMore() {
+		f.world.kernel.At(f.buffer[f.next%batchSize].At, &f.arrival)
 	}
 }
 
