@@ -24,7 +24,7 @@ $(GOLANGCI_LINT):
 bench:
 	go test -run '^$$' -bench . -benchtime 9x ./internal/baseline
 	go test -run '^$$' -bench . -cpu 1 -benchtime 300ms ./sim
-	go test -run '^$$' -bench 'Reference|Strategy|Cost' -cpu 1 -benchtime 3x -timeout 30m ./lab
+	go test -run '^$$' -bench 'Reference|Strategy|Cost' -cpu 1 -benchtime 7x -timeout 30m ./lab
 	go test -run '^$$' -bench Builtin -benchtime 1x ./lab
 
 docs:
