@@ -38,6 +38,9 @@ type outcome struct {
 // try runs a scene for one seed, under mechanisms joined by "+".
 func try(t *testing.T, scene, strategy string, set ...string) outcome {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("one cell runs one goroutine at a time, so the race detector has nothing to find")
+	}
 	r := runWith(t, scene, Options{Strategies: []string{strategy}, Set: set, Seeds: 1}, RunOptions{})
 	label := strategy
 	for _, assignment := range set {
