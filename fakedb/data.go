@@ -24,7 +24,7 @@ type Schema struct {
 
 // FirstVersion is the version of every row and page at the start, there or not.
 // Zero is that of an id that can never exist.
-const FirstVersion = 1
+const FirstVersion = strategies.FirstVersion
 
 // A Commit is a change to a row.
 type Commit struct {

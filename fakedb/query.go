@@ -168,7 +168,7 @@ func (q *query) keep(m strategies.Message) {
 
 func (q *query) commit() {
 	s := q.server
-	if s.config.WriteFailures > 0 && s.chance.Float64() < s.config.WriteFailures {
+	if s.chance.Happens(s.config.WriteFailures) {
 		q.err = errWriteFailed
 		return
 	}

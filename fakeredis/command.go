@@ -81,7 +81,7 @@ func (c *command) arrive() {
 	s := c.server
 	sh, now := &s.shards[s.ShardOf(c.key)], s.kernel.Now()
 	var replyAt time.Duration
-	if sh.Down || c.op == opDrop && s.happens(sh.LostDeletes) {
+	if sh.Down || c.op == opDrop && s.chance.Happens(sh.LostDeletes) {
 		c.err, replyAt = errDown, max(now, sh.HangsUntil)+s.network.Draw()
 	} else {
 		replyAt = c.serve(sh, now)

@@ -22,8 +22,6 @@ type Fault struct {
 // SetFault changes what is wrong with a shard.
 func (s *Server) SetFault(shard int, f Fault) { s.shards[shard].Fault = f }
 
-func (s *Server) happens(share float64) bool { return share > 0 && s.chance.Float64() < share }
-
 // Flush removes a share of one shard's keys.
 func (s *Server) Flush(shard int, share float64) {
 	sh := &s.shards[shard]

@@ -27,7 +27,7 @@ func (s *Server) newNotice() *notice {
 }
 
 func (s *Server) push(from *shard, subscriber int, message strategies.Notice, sent time.Duration) {
-	if s.store.usage.BytesOut += noticeBytes; s.happens(from.LostNotices) {
+	if s.store.usage.BytesOut += noticeBytes; s.chance.Happens(from.LostNotices) {
 		return
 	}
 	n := s.notices.Get()

@@ -76,7 +76,7 @@ func scopesOf(plan *experiment.Experiment, p *experiment.Point, strategy string)
 func marksOf(c *world.Config) (marks []results.Mark) {
 	for _, e := range c.Events {
 		at, until := e.Span(c)
-		marks = append(marks, results.Mark{Name: e.Base().Name, At: at, Until: min(until, c.Duration)})
+		marks = append(marks, results.Mark{Name: e.Base().Name, At: at, Until: until})
 	}
 	for _, w := range c.Workloads {
 		if base := w.Base(); base.From > 0 || base.End(c.Duration) < c.Duration {

@@ -29,3 +29,6 @@ func (s *Stream) Uint64() uint64 {
 	high, low := bits.Mul64(s.state, s.state^0x8bb84b93962eacc9)
 	return high ^ low
 }
+
+// Happens reports true with that probability. For zero it draws nothing.
+func (s *Stream) Happens(share float64) bool { return share > 0 && s.Float64() < share }

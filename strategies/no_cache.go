@@ -14,5 +14,5 @@ type noCacheSettings struct{}
 func (*noCacheSettings) Install(s *Stack) {
 	nothing := func(*Call) error { return nil }
 	s.Lookup, s.Store, s.Copies = nothing, nothing, 0
-	s.Write = func(c *Call) error { return s.Commit(c) }
+	s.Write = s.CommitThen()
 }

@@ -61,6 +61,9 @@ type Entry struct {
 	Held       bool // there is no value, and the key refuses fills for now
 }
 
+// FirstVersion is the Version of every row and page at the start.
+const FirstVersion = 1
+
 // FirstDraft is the Version of the first value that was made before its commit.
 // Such versions rise too, and are above every committed one.
 const FirstDraft = 1 << 40

@@ -14,5 +14,5 @@ type ttlOnlySettings struct{}
 
 func (*ttlOnlySettings) Install(s *Stack) {
 	s.OnWrite = Keeps
-	s.Write = func(c *Call) error { return s.Commit(c) }
+	s.Write = s.CommitThen()
 }

@@ -86,8 +86,6 @@ func (x *mixer) err() error {
 	return nil
 }
 
-func (x *mixer) happens(share float64) bool { return share > 0 && x.stream.Float64() < share }
-
 // choose sets the request's kind, and reports whether that settled its id as well.
 func (x *mixer) choose(r *Request) bool {
 	draw := x.stream.Uint64() >> 11
@@ -97,7 +95,7 @@ func (x *mixer) choose(r *Request) bool {
 	if r.Kind = Write; draw >= x.bounds[0] && draw < x.bounds[1] {
 		r.Kind = Delete
 	}
-	if x.happens(x.ExternalWrites) {
+	if x.stream.Happens(x.ExternalWrites) {
 		r.Kind |= External
 	}
 	if draw < x.bounds[1] {
@@ -109,10 +107,10 @@ func (x *mixer) choose(r *Request) bool {
 }
 
 func (x *mixer) chooseRead(r *Request) bool {
-	if x.happens(x.ListReads) {
+	if x.stream.Happens(x.ListReads) {
 		r.Kind = ReadList
 	}
-	if !x.happens(x.recent()) {
+	if !x.stream.Happens(x.recent()) {
 		return false
 	}
 	// Ranks from before the first insert fall to the usual ranking.

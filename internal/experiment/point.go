@@ -148,6 +148,8 @@ const maxParts = 16
 
 var partName = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
+func newPart() *world.Part { return &world.Part{Size: 1 << 10} }
+
 func readParts(table *schema.Node, data *world.Data, problems *schema.Problems) {
 	list := table.Get("part")
 	if list == nil {
@@ -159,12 +161,12 @@ func readParts(table *schema.Node, data *world.Data, problems *schema.Problems) 
 	}
 	var sum int64
 	for _, entry := range list.Items {
-		part := world.Part{Size: 1 << 10}
-		schema.FieldsOf(&part).Decode(entry, "data.part", problems)
+		part := newPart()
+		schema.FieldsOf(part).Decode(entry, "data.part", problems)
 		if !partName.MatchString(part.Name) || part.Name != strings.ToLower(part.Name) || part.Name == "all" || data.PartNumber(part.Name) > 0 {
 			problems.Addf(entry.PosOf("name"), "data.part.name", "each part needs a `name` of its own, in lower-case letters, digits, - and _")
 		}
-		data.Parts, sum = append(data.Parts, part), sum+part.Size
+		data.Parts, sum = append(data.Parts, *part), sum+part.Size
 	}
 	if size := table.Get("value_size"); size != nil && sum > 0 && data.ValueSize != sum {
 		problems.Addf(size.Pos, "data.value_size", "a row is as big as its parts together; leave `value_size` out")

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"example.com/cachelab/internal/schema"
-	"example.com/cachelab/internal/world"
 )
 
 // filled returns the point as a file with every key in it.
@@ -147,5 +146,5 @@ func Tables() []Table {
 	for _, s := range p.sections() {
 		tables = append(tables, Table{"[" + s.key + "]", s.fields})
 	}
-	return append(tables, Table{"[[data.part]]", schema.FieldsOf(&world.Part{Size: 1 << 10})}, Table{"[[strategy]]", p.Strategies[0].fields()}, Table{"[[expect]]", schema.FieldsOf(new(Expectation))})
+	return append(tables, Table{"[[data.part]]", schema.FieldsOf(newPart())}, Table{"[[strategy]]", p.Strategies[0].fields()}, Table{"[[expect]]", schema.FieldsOf(new(Expectation))})
 }

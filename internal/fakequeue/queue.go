@@ -83,16 +83,14 @@ func (q *Queue) SendTime() time.Duration { return q.send.Draw() }
 func (q *Queue) Add(topic string, m strategies.Message, delay time.Duration) bool {
 	due, last := q.kernel.Now()+delay+q.latency.Draw(), &q.lastDue[uint64(m.Key.ID)%uint64(len(q.lastDue))]
 	*last = max(*last, due)
-	if due = *last; q.happens(q.config.Reorder) {
+	if due = *last; q.chance.Happens(q.config.Reorder) {
 		due += q.lateness()
 	}
-	if q.happens(q.config.Duplicates) {
+	if q.chance.Happens(q.config.Duplicates) {
 		q.schedule(topic, m, due+q.lateness(), delay > 0)
 	}
 	return q.schedule(topic, m, due, delay > 0)
 }
-
-func (q *Queue) happens(share float64) bool { return share > 0 && q.chance.Float64() < share }
 
 func (q *Queue) lateness() time.Duration {
 	return time.Duration(q.chance.Int64N(int64(q.config.Late) + 1))

@@ -14,7 +14,7 @@ import (
 
 // FirstVersion is the version of everything at the start.
 // Zero stands for "not found" where the row has never been absent.
-const FirstVersion = 1
+const FirstVersion = strategies.FirstVersion
 
 // A Layout says what there is to judge: rows with ids from 1 up, their parts, and list pages.
 type Layout struct {

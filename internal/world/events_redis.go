@@ -13,7 +13,8 @@ type OnShards struct {
 	Shard *int `key:"shard" zero:"all" help:"one shard, counting from 0"`
 }
 
-func (o OnShards) check(c *Config) (string, error) {
+// Check implements EventSettings.
+func (o OnShards) Check(c *Config) (string, error) {
 	return checkIndex("shard", o.Shard, c.Redis.Shards, "redis.shards")
 }
 
@@ -33,7 +34,7 @@ type flush struct {
 	Share float64 `key:"share" max:"1" help:"of the keys, picked at random"`
 }
 
-func (e *flush) Check(c *Config) (string, error) { return e.check(c) }
+func (e *flush) Check(c *Config) (string, error) { return e.OnShards.Check(c) }
 
 func (e *flush) schedule(w *world) {
 	w.at(e.At, func() {
@@ -51,8 +52,6 @@ type redisDown struct {
 	Mode        string        `key:"mode" oneof:"refuse hang" help:"a command fails at once, or when the event ends; the data survives either"`
 	Resubscribe time.Duration `key:"resubscribe" help:"after it, how long instances still hear no messages"`
 }
-
-func (e *redisDown) Check(c *Config) (string, error) { return e.check(c) }
 
 func (e *redisDown) impose(f *faults, until time.Duration) {
 	e.each(f, func(shard *fakeredis.Fault) {
@@ -83,8 +82,6 @@ type redisSlow struct {
 	Delay  time.Duration `key:"delay" max:"1h" help:"added to each round trip as well"`
 }
 
-func (e *redisSlow) Check(c *Config) (string, error) { return e.check(c) }
-
 func (e *redisSlow) impose(f *faults, _ time.Duration) {
 	e.each(f, func(shard *fakeredis.Fault) {
 		shard.Slowdown, shard.Delay = cmp.Or(shard.Slowdown, 1)*e.Factor, shard.Delay+e.Delay
@@ -98,7 +95,7 @@ type failover struct {
 	Resubscribe time.Duration `key:"resubscribe" help:"after it, how long instances still hear no messages"`
 }
 
-func (e *failover) Check(c *Config) (string, error) { return OnShards{&e.Shard}.check(c) }
+func (e *failover) Check(c *Config) (string, error) { return OnShards{&e.Shard}.Check(c) }
 
 func (e *failover) impose(f *faults, _ time.Duration) { f.redis[e.Shard].Down = true }
 
@@ -115,8 +112,6 @@ type loseDeletes struct {
 	Share float64 `key:"share" max:"1" help:"of the deletes"`
 }
 
-func (e *loseDeletes) Check(c *Config) (string, error) { return e.check(c) }
-
 func (e *loseDeletes) impose(f *faults, _ time.Duration) {
 	e.each(f, func(shard *fakeredis.Fault) { shard.LostDeletes = either(shard.LostDeletes, e.Share) })
 }
@@ -126,8 +121,6 @@ type loseMessages struct {
 	OnShards
 	Share float64 `key:"share" max:"1" help:"of the messages to each instance, which is not told"`
 }
-
-func (e *loseMessages) Check(c *Config) (string, error) { return e.check(c) }
 
 func (e *loseMessages) impose(f *faults, _ time.Duration) {
 	e.each(f, func(shard *fakeredis.Fault) { shard.LostNotices = either(shard.LostNotices, e.Share) })
