@@ -94,12 +94,12 @@ func (r *row) record(seed int, measured world.Measurements) {
 			readings[i].values[m] = metric.Of(tally)
 		}
 	}
+	if c := r.point.Config; seed == 0 {
+		r.hotKeys, r.bigKeys = c.NameKeys(measured.HotKeys), c.NameKeys(measured.BigKeys)
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.seeds[seed], r.detail.Timelines[seed] = readings, measured.Timeline
-	if seed == 0 {
-		r.hotKeys, r.bigKeys = measured.HotKeys, measured.BigKeys
-	}
 	measured.Tallies[0].Latency.AddTo(r.detail.Latency)
 	measured.Tallies[0].StaleAges().AddTo(r.detail.StaleAge)
 }

@@ -22,8 +22,9 @@ func Markdown(s *results.Summary) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# %s\n\n%s\n\n", escapeMarkdown(headline(s)), extent(s))
 
+	columns := columnsOf(s)
 	heading, rule := slices.Concat(s.Sweep, []string{"strategy"}), strings.Repeat("|---", len(s.Sweep)+1)
-	for _, c := range columnsOf(s) {
+	for _, c := range columns {
 		heading, rule = append(heading, strings.TrimSpace(c.top+" "+c.bottom)), rule+"|--:"
 	}
 	writeRow := func(cells []string) {
@@ -36,7 +37,7 @@ func Markdown(s *results.Summary) string {
 	out.WriteString(rule + "|\n")
 	for _, row := range s.Rows {
 		cells := append(paramCells(s, &row), row.Strategy)
-		for _, c := range columnsOf(s) {
+		for _, c := range columns {
 			value, margin := figure(&row, c.metric)
 			cells = append(cells, strings.TrimSpace(value+" "+margin))
 		}

@@ -19,15 +19,16 @@ var spaceNames = map[strategies.Space]string{
 	strategies.SpaceRefreshLock: "refresh:row", strategies.SpacePageRefreshLock: "refresh:page",
 }
 
-func (w *world) nameKeys(keys []fakeredis.Ranked) []NamedKey {
+// NameKeys is slow with a trace, whose keys it must search.
+func (c *Config) NameKeys(keys []fakeredis.Ranked) []NamedKey {
 	named := make([]NamedKey, len(keys))
 	for i, k := range keys {
-		named[i] = NamedKey{w.nameKey(k.Key), k.Value}
+		named[i] = NamedKey{c.nameKey(k.Key), k.Value}
 	}
 	return named
 }
 
-func (w *world) nameKey(key strategies.Key) (name string) {
+func (c *Config) nameKey(key strategies.Key) (name string) {
 	if prefix := key.Space / strategies.Spaces; prefix > 0 {
 		name = fmt.Sprintf("v%d:", prefix+1)
 	}
@@ -36,12 +37,12 @@ func (w *world) nameKey(key strategies.Key) (name string) {
 		name += "filter"
 	case spaceNames[space] == "":
 		name += fmt.Sprintf("space%d:%d", space, key.ID)
-	case space == strategies.SpaceRow && w.config.TraceKeys != nil && key.ID > 0 && key.ID <= w.config.TraceKeys.Len():
-		name += "row:" + w.config.TraceKeys.Name(key.ID)
+	case space == strategies.SpaceRow && c.TraceKeys != nil && key.ID > 0 && key.ID <= c.TraceKeys.Len():
+		name += "row:" + c.TraceKeys.Name(key.ID)
 	default:
 		name += fmt.Sprintf("%s:%d", spaceNames[space], key.ID)
 	}
-	if parts := w.config.Data.Parts; key.Part > 0 && int(key.Part) <= len(parts) {
+	if parts := c.Data.Parts; key.Part > 0 && int(key.Part) <= len(parts) {
 		name += ":" + parts[key.Part-1].Name
 	}
 	if key.Copy > 0 {

@@ -33,7 +33,7 @@ type Cell struct {
 type Measurements struct {
 	Tallies          []*metrics.Tally // one for each scope
 	Timeline         metrics.Timeline
-	HotKeys, BigKeys []NamedKey
+	HotKeys, BigKeys []fakeredis.Ranked
 }
 
 type world struct {
@@ -95,7 +95,7 @@ func Run(cell Cell) (_ Measurements, err error) {
 		return Measurements{}, errors.New("a mechanism waits for a signal that never comes")
 	}
 	tallies, timeline := w.recorder.Finish(w.oldestStale)
-	return Measurements{tallies, timeline, w.nameKeys(w.redis.HotKeys()), w.nameKeys(w.redis.BigKeys())}, nil
+	return Measurements{tallies, timeline, w.redis.HotKeys(), w.redis.BigKeys()}, nil
 }
 
 func newWorld(cell Cell) *world {
