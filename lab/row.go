@@ -144,12 +144,13 @@ func (r *row) summary() results.Row {
 		}
 		out.Workloads[r.point.WorkloadNames()[i]] = own
 	}
+	out.BoundUnseen(len(r.seeds), r.detail.Duration-r.detail.Warmup)
 	return out
 }
 
 func collect(plan *experiment.Experiment, rows []*row) *results.Results {
 	out := &results.Results{TOML: plan.TOML(), Summary: results.Summary{
-		Format: results.Format, Experiment: plan.Name, Title: plan.Title, Seeds: plan.Seeds,
+		Format: results.Format, Experiment: plan.Name, Title: plan.Title, Seeds: plan.Seeds, FirstSeed: new(plan.Seed),
 		Sweep: []string{}, Expectations: judgeAll(plan, rows),
 	}}
 	for _, axis := range plan.Axes {
@@ -158,5 +159,6 @@ func collect(plan *experiment.Experiment, rows []*row) *results.Results {
 	for _, r := range rows {
 		out.Rows, out.Details = append(out.Rows, r.summary()), append(out.Details, r.detail)
 	}
+	out.SetBaseline(out.Rows[0].Strategy)
 	return out
 }

@@ -18,6 +18,12 @@ func newTimeline(window, duration time.Duration) Timeline {
 	return Timeline{window, make([]float64, 0, int((duration+window-1)/window)*len(OnTimeline))}
 }
 
+// TimelineOf returns the Timeline with those Values.
+func TimelineOf(window time.Duration, values []float64) Timeline { return Timeline{window, values} }
+
+// Values returns every Row, one after another.
+func (t Timeline) Values() []float64 { return t.values }
+
 func (t *Timeline) add(window *Tally) {
 	// A chart of load must show when the servers met it, not when its requests began.
 	window.all[DBReads], window.all[DBWrites] = window.load.DBReads, window.load.DBWrites

@@ -21,11 +21,15 @@ type Summary struct {
 	Experiment string `json:"experiment"`
 	Title      string `json:"title"`
 	Seeds      int    `json:"seeds"`
+	// FirstSeed is nil in results that kept no seed's own values.
+	FirstSeed *int64 `json:"first_seed,omitempty"`
 	// Sweep lists the swept keys, in the file's order.
 	Sweep []string `json:"sweep"`
 	// Rows has every strategy at the first sweep point, then at the next.
 	Rows         []Row     `json:"rows"`
 	Expectations []Verdict `json:"expectations"`
+	// Baseline is nil with one strategy or one seed.
+	Baseline *Baseline `json:"baseline,omitempty"`
 }
 
 // Params gives each swept key's value, as the file wrote it.

@@ -23,6 +23,10 @@ type Stat struct {
 	Seeds int `json:"seeds,omitempty"`
 	// AtLeast marks a stale age that the end of the run cut short.
 	AtLeast bool `json:"at_least,omitempty"`
+	// BySeed has each seed's value, nil where there is none. It is left out if all are the same.
+	BySeed []*float64 `json:"by_seed,omitempty"`
+	// Unseen bounds a fault that no seed saw.
+	Unseen *Bound `json:"unseen,omitempty"`
 }
 
 // NewStat summarises one value from each seed, NaN where there is none. It
@@ -40,10 +44,18 @@ func NewStat(metric metrics.Metric, seeds []float64) *Stat {
 	if len(values) < len(seeds) {
 		s.Seeds = len(values)
 	}
+	if s.Min < s.Max || s.Seeds > 0 {
+		s.BySeed = make([]*float64, len(seeds))
+		for i, x := range seeds {
+			if !math.IsNaN(x) {
+				s.BySeed[i] = &x
+			}
+		}
+	}
 	if n := float64(len(values)); n > 1 {
 		margin := 0.0
 		if s.Min < s.Max {
-			margin = distuv.StudentsT{Sigma: stat.StdErr(stat.StdDev(values, nil), n), Nu: n - 1}.Quantile(0.975)
+			margin = reach(stat.StdErr(stat.StdDev(values, nil), n), n-1)
 		}
 		s.Low, s.High = new(max(0, s.Mean-margin)), new(s.Mean+margin)
 		if metric.Unit == metrics.Ratio {
@@ -51,6 +63,11 @@ func NewStat(metric metrics.Metric, seeds []float64) *Stat {
 		}
 	}
 	return s
+}
+
+// reach returns half the width of a 95% interval.
+func reach(stdErr, freedom float64) float64 {
+	return distuv.StudentsT{Sigma: stdErr, Nu: freedom}.Quantile(0.975)
 }
 
 // Value returns the number that tables show and expectations judge: the worst
