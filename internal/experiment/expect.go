@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -61,6 +62,7 @@ func (p *Point) Scope() metrics.Scope {
 }
 
 func (l *loader) readExpectations(root *schema.Node, e *Experiment) (kept []*Expectation) {
+	var left []string
 	for _, table := range root.Get("expect").Items {
 		x, known := new(Expectation), l.problems.Len()
 		schema.FieldsOf(x).Decode(table, "expect", l.problems, "where")
@@ -69,7 +71,7 @@ func (l *loader) readExpectations(root *schema.Node, e *Experiment) (kept []*Exp
 		l.checkMetric(x, table, e.Points[0])
 		hasStrategies, hasPoints := l.checkStrategies(x, table, e.Points[0]), l.readWhere(x, table, e.Axes)
 		if !hasStrategies || !hasPoints {
-			l.skip(table.Pos, "the expectation on %s is about runs that the command line left out", x.Metric)
+			left = append(left, fmt.Sprintf("%s: the expectation on %s is about runs that the command line left out", table.Pos, x.Metric))
 			continue
 		}
 		for _, p := range e.Points {
@@ -79,6 +81,10 @@ func (l *loader) readExpectations(root *schema.Node, e *Experiment) (kept []*Exp
 		}
 		kept = append(kept, x)
 	}
+	if len(left) > 1 {
+		left = []string{fmt.Sprintf("%d expectations about runs that the command line left out", len(left))}
+	}
+	l.skipped = append(l.skipped, left...)
 	return kept
 }
 

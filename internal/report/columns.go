@@ -80,7 +80,7 @@ func footnotes(s *results.Summary) (notes []string) {
 	if s.Seeds > 1 {
 		notes = append(notes, "Means over seeds, ± a 95% interval where it reaches the last digit.", "The oldest stale read and the peak are the worst seed's.")
 	}
-	var cutShort, failures, flattered, partial bool
+	var unseen, cutShort, failures, flattered, partial bool
 	var overflowed []string
 	for _, row := range s.Rows {
 		above := func(metric string) bool { return row.Metrics[metric] != nil && row.Metrics[metric].Max > 0 }
@@ -88,11 +88,15 @@ func footnotes(s *results.Summary) (notes []string) {
 		partial = partial || slices.ContainsFunc(usualColumns, func(c column) bool {
 			return row.Metrics[c.metric] != nil && row.Metrics[c.metric].Seeds > 0 && !metricNamed(c.metric).Is(metrics.OfStale)
 		})
+		unseen = unseen || slices.ContainsFunc(usualColumns, func(c column) bool { return row.Metrics[c.metric] != nil && row.Metrics[c.metric].Unseen != nil })
 		shed := above("error_ratio") || above("degraded_ratio")
 		failures, flattered = failures || shed && !row.NoTimeout, flattered || shed && row.NoTimeout
 		if above("overflow") && !slices.Contains(overflowed, row.Strategy) {
 			overflowed = append(overflowed, row.Strategy)
 		}
+	}
+	if unseen {
+		notes = append(notes, "A zero has a 95% upper bound on bursts of any size: <1/40s is less than one in 40 seconds, and <1/4k wr less than one in 4,000 writes.")
 	}
 	if cutShort {
 		notes = append(notes, "≥ means at least: an entry that stale was still cached when the run ended.")

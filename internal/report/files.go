@@ -69,7 +69,7 @@ func keyHeading(r *results.Results) []string {
 }
 
 func keyCells(r *results.Results, row *results.Row) []string {
-	return textCells(append([]string{row.Strategy}, paramCells(&r.Summary, row)...)...)
+	return textCells(append([]string{row.Strategy}, paramCells(r.Sweep, row.Params)...)...)
 }
 
 func writeSummaryCSV(w io.Writer, r *results.Results) error {
@@ -109,6 +109,9 @@ func statCells(stat *results.Stat, never bool) []string {
 	}
 	if stat.AtLeast {
 		cells[5] = "at least"
+	}
+	if b := stat.Unseen; b != nil {
+		cells[5] = fmt.Sprintf("none seen: at most %.3g bursts a %s", b.Bursts, b.Per)
 	}
 	return cells
 }

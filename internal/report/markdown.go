@@ -22,29 +22,25 @@ func Markdown(s *results.Summary) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# %s\n\n%s\n\n", escapeMarkdown(headline(s)), extent(s))
 
-	columns := columnsOf(s)
-	heading, rule := slices.Concat(s.Sweep, []string{"strategy"}), strings.Repeat("|---", len(s.Sweep)+1)
-	for _, c := range columns {
-		heading, rule = append(heading, strings.TrimSpace(c.top+" "+c.bottom)), rule+"|--:"
-	}
-	writeRow := func(cells []string) {
-		for _, cell := range cells {
-			fmt.Fprintf(&out, "| %s ", escapeMarkdown(cell))
+	for _, t := range tablesOf(s) {
+		if t.title != "" {
+			fmt.Fprintf(&out, "\n## %s\n\n", escapeMarkdown(t.title))
 		}
-		out.WriteString("|\n")
-	}
-	writeRow(heading)
-	out.WriteString(rule + "|\n")
-	for _, row := range s.Rows {
-		cells := append(paramCells(s, &row), row.Strategy)
-		for _, c := range columns {
-			value, margin := figure(&row, c.metric)
-			cells = append(cells, strings.TrimSpace(value+" "+margin))
+		lines := [][]string{slices.Concat(t.sweep, []string{"strategy"})}
+		for _, c := range t.columns {
+			lines[0] = append(lines[0], strings.TrimSpace(c.top+" "+c.bottom))
 		}
-		writeRow(cells)
-	}
-	for _, note := range footnotes(s) {
-		fmt.Fprintf(&out, "\n%s\n", escapeMarkdown(note))
+		for _, row := range t.rows {
+			cells := append(paramCells(t.sweep, row.params), row.strategy)
+			for _, cell := range row.cells {
+				cells = append(cells, strings.TrimSpace(cell[0]+" "+cell[1]))
+			}
+			lines = append(lines, cells)
+		}
+		writeMarkdownTable(&out, lines, len(t.sweep)+1)
+		for _, note := range t.notes {
+			fmt.Fprintf(&out, "\n%s\n", escapeMarkdown(note))
+		}
 	}
 
 	all := findings(s)
@@ -61,10 +57,22 @@ func Markdown(s *results.Summary) string {
 	return out.String()
 }
 
-func paramCells(s *results.Summary, row *results.Row) []string {
-	cells := make([]string, len(s.Sweep))
-	for i, key := range s.Sweep {
-		cells[i] = paramText(row.Params[key])
+// writeMarkdownTable takes the heading first. The columns after the names align right.
+func writeMarkdownTable(out *strings.Builder, lines [][]string, names int) {
+	for i, cells := range lines {
+		for _, cell := range cells {
+			fmt.Fprintf(out, "| %s ", escapeMarkdown(cell))
+		}
+		if out.WriteString("|\n"); i == 0 {
+			out.WriteString(strings.Repeat("|---", names) + strings.Repeat("|--:", len(cells)-names) + "|\n")
+		}
+	}
+}
+
+func paramCells(keys []string, params results.Params) []string {
+	cells := make([]string, len(keys))
+	for i, key := range keys {
+		cells[i] = paramText(params[key])
 	}
 	return cells
 }

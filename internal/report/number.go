@@ -67,7 +67,7 @@ func withUnit(x float64, unit metrics.Unit, digits int) string {
 func metricNamed(name string) metrics.Metric { return metrics.Catalog[metrics.Find(name)] }
 
 // figure returns a row's value of a metric, and the reach of its 95% interval
-// if that applies and shows in the value's last digit.
+// if that applies and shows in the value's last digit, or else the bound on a zero.
 func figure(row *results.Row, name string) (value, margin string) {
 	stat, metric := row.Metrics[name], metricNamed(name)
 	switch {
@@ -78,6 +78,9 @@ func figure(row *results.Row, name string) (value, margin string) {
 	}
 	if value = withUnit(stat.Value(metric), metric.Unit, 3); stat.AtLeast {
 		value = "≥" + value
+	}
+	if stat.Unseen != nil {
+		margin = boundText(stat.Unseen)
 	}
 	if stat.Low != nil && stat.Mean > 0 && !metric.Is(metrics.Peak) {
 		lastDigit := math.Pow(10, math.Floor(math.Log10(stat.Mean))-2)
@@ -110,12 +113,21 @@ func pointLabel(keys []string, params results.Params) string {
 }
 
 // strategyCount returns the number of rows at each sweep point.
-func strategyCount(s *results.Summary) int {
-	n := 1
-	for n < len(s.Rows) && s.Rows[n].Strategy != s.Rows[0].Strategy {
-		n++
+func strategyCount(s *results.Summary) int { return len(s.Points()[0]) }
+
+// boundText writes "<1/40s" or "<1/4.2k wr": one burst in that many seconds or writes, rounded to the safe side.
+func boundText(b *results.Bound) string {
+	each := 1 / b.Bursts
+	lastDigit := math.Pow(10, math.Floor(math.Log10(each))-1)
+	each = math.Floor(each/lastDigit) * lastDigit
+	if b.Per == "second" {
+		return "<1/" + significant(each, 2) + "s"
 	}
-	return n
+	prefix := ""
+	if each >= 1000 {
+		each, prefix = humanize.ComputeSI(each)
+	}
+	return "<1/" + significant(each, 2) + prefix + " wr"
 }
 
 func plural(n int, one, many string) string {

@@ -62,10 +62,16 @@ func Terminal(s *results.Summary, colour bool) string {
 	for _, f := range all {
 		t.finding(f)
 	}
-	t.table(s)
-	if notes := footnotes(s); len(notes) > 0 {
-		t.WriteString("\n")
-		t.paragraph("", faint, strings.Join(notes, "\n"))
+	for _, table := range tablesOf(s) {
+		if table.title != "" {
+			t.WriteString("\n")
+			t.paragraph("", bold, table.title)
+		}
+		t.table(table)
+		if len(table.notes) > 0 {
+			t.WriteString("\n")
+			t.paragraph("", faint, strings.Join(table.notes, "\n"))
+		}
 	}
 	if len(all) > 0 {
 		t.WriteString("\n")
@@ -104,24 +110,24 @@ const (
 )
 
 // table goes on in a second table if the columns don't fit side by side.
-func (t *terminal) table(s *results.Summary) {
+func (t *terminal) table(s table) {
 	longestName := len("strategy")
-	for _, row := range s.Rows {
-		longestName = max(longestName, ansi.StringWidth(row.Strategy))
+	for _, row := range s.rows {
+		longestName = max(longestName, ansi.StringWidth(row.strategy))
 	}
 	var g grid
 	// The heading, and then each row, as two lines of cells.
-	lines, room := make([][2][]string, 1+len(s.Rows)), Width
+	lines, room := make([][2][]string, 1+len(s.rows)), Width
 	flush := func() {
 		g.name = min(longestName, room)
 		t.grid(s, g, lines, Width-room+g.name)
 		g, lines, room = grid{}, make([][2][]string, len(lines)), Width
 	}
-	for _, col := range columnsOf(s) {
+	for c, col := range s.columns {
 		cells, width := [][2]string{{col.top, col.bottom}}, max(len(col.top), len(col.bottom))+gap
-		for i := range s.Rows {
-			value, margin := figure(&s.Rows[i], col.metric)
-			cells, width = append(cells, [2]string{value, margin}), max(width, ansi.StringWidth(value)+gap, ansi.StringWidth(margin)+gap)
+		for _, row := range s.rows {
+			cell := row.cells[c]
+			cells, width = append(cells, cell), max(width, ansi.StringWidth(cell[0])+gap, ansi.StringWidth(cell[1])+gap)
 		}
 		if room-width < min(longestName, leastName) {
 			flush()
@@ -134,18 +140,18 @@ func (t *terminal) table(s *results.Summary) {
 	flush()
 }
 
-func (t *terminal) grid(s *results.Summary, g grid, lines [][2][]string, width int) {
+func (t *terminal) grid(s table, g grid, lines [][2][]string, width int) {
 	t.WriteString("\n")
 	t.cells(g, []string{"", "strategy"}, lines[0], bold, bold)
 	t.WriteString(t.styled(faint, strings.Repeat("─", width)) + "\n")
-	for i, perPoint := 0, strategyCount(s); i < len(s.Rows); i++ {
-		if i%perPoint == 0 && i > 0 && perPoint > 1 {
+	for i, row := range s.rows {
+		if i%s.perPoint == 0 && i > 0 && s.perPoint > 1 {
 			t.WriteString("\n")
 		}
-		if i%perPoint == 0 && len(s.Sweep) > 0 {
-			t.paragraph("", bold, pointLabel(s.Sweep, s.Rows[i].Params))
+		if i%s.perPoint == 0 && len(s.sweep) > 0 {
+			t.paragraph("", bold, pointLabel(s.sweep, row.params))
 		}
-		t.cells(g, strings.Split(ansi.Wrap(s.Rows[i].Strategy, g.name, "+"), "\n"), lines[i+1], plain, faint)
+		t.cells(g, strings.Split(ansi.Wrap(row.strategy, g.name, "+"), "\n"), lines[i+1], plain, faint)
 	}
 }
 
