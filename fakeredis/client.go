@@ -64,7 +64,16 @@ func (c *Client) command(op op, key strategies.Key) *command {
 
 func (c *Client) tokenCommand(op op, key strategies.Key, token strategies.Token, ttl time.Duration) *command {
 	cmd := c.command(op, key)
+	c.server.Uses.Conditions = true
 	cmd.put, cmd.entry = strategies.Put{TTL: ttl, IfToken: token}, strategies.Entry{}
+	return cmd
+}
+
+func (c *Client) putCommand(key strategies.Key, put *strategies.Put) *command {
+	cmd := c.command(opPut, key)
+	if cmd.put = *put; put.HasConditions() {
+		c.server.Uses.Conditions = true
+	}
 	return cmd
 }
 
@@ -77,7 +86,7 @@ func (c *Client) do(cmd *command) error {
 	case late != nil && (cmd.op != opRelease || errors.Is(late, sim.ErrKilled)):
 		refusal = late
 	case c.Instant:
-		cmd.apply(&s.shards[s.ShardOf(cmd.key)], s.kernel.Now())
+		cmd.applyAtOnce()
 		refusal = cmd.err
 	case s.commands.InUse() > s.MaxInFlight:
 		c.Observer.Overflowed()
@@ -159,8 +168,7 @@ func (c *Client) EndFilterHas() strategies.Membership {
 
 // BeginPut sends a SET.
 func (c *Client) BeginPut(key strategies.Key, put *strategies.Put) {
-	c.opening = c.command(opPut, key)
-	c.opening.put = *put
+	c.opening = c.putCommand(key, put)
 	c.send(c.opening)
 }
 

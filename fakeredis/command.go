@@ -81,9 +81,13 @@ func (c *command) arrive() {
 	s := c.server
 	sh, now := &s.shards[s.ShardOf(c.key)], s.kernel.Now()
 	var replyAt time.Duration
-	if sh.Down || c.op == opDrop && s.chance.Happens(sh.LostDeletes) {
+	switch {
+	case sh.Down || c.op == opDrop && s.chance.Happens(sh.LostDeletes):
 		c.err, replyAt = errDown, max(now, sh.HangsUntil)+s.network.Draw()
-	} else {
+	case s.remote != nil:
+		c.relay()
+		return
+	default:
 		replyAt = c.serve(sh, now)
 	}
 	if s.Timeout > 0 && replyAt > c.sentAt+s.Timeout {
@@ -103,21 +107,13 @@ func (c *command) arrive() {
 // Nothing can come between: the queue is first in, first out. It returns when the reply arrives.
 func (c *command) serve(sh *shard, now time.Duration) time.Duration {
 	s, start := c.server, max(now, sh.busyUntil)
-	in, out := c.apply(sh, start)
-	in, out = in+commandBytes, out+replyBytes
-	usage := &s.store.usage
-	usage.Commands++
-	usage.BytesIn += in
-	usage.BytesOut += out
-	if s.profile.skip--; s.profile.skip < 0 {
-		s.profile.sample(c.key)
-	}
+	bytes := c.count(c.apply(sh, start))
 	if c.op == opPublish {
-		out += noticeBytes * int64(s.Subscribers)
+		bytes += noticeBytes * int64(s.Subscribers)
 	}
 	cost := sh.slow(s.service)
 	if s.nanosPerByte > 0 {
-		cost += transfer(in+out, s.nanosPerByte)
+		cost += transfer(bytes, s.nanosPerByte)
 	}
 	sh.busyUntil = min(start+cost, longestBacklog)
 	sh.work += sh.busyUntil - start
@@ -127,6 +123,18 @@ func (c *command) serve(sh *shard, now time.Duration) time.Duration {
 	// A slow network's whole round trip is charged to the way back.
 	outward := now - c.sentAt
 	return sh.busyUntil + sh.Delay + sh.slow(outward+s.network.Draw()) - outward
+}
+
+// count books a command that was served, given its payloads, and returns all its bytes.
+func (c *command) count(in, out int64) int64 {
+	s, usage := c.server, &c.server.store.usage
+	usage.Commands++
+	usage.BytesIn += in + commandBytes
+	usage.BytesOut += out + replyBytes
+	if s.profile.skip--; s.profile.skip < 0 {
+		s.profile.sample(c.key)
+	}
+	return in + commandBytes + out + replyBytes
 }
 
 func (c *command) answer() {

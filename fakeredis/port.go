@@ -17,8 +17,7 @@ func (c *Client) Get(key strategies.Key) (strategies.Entry, error) {
 
 // Put implements strategies.Cache.
 func (c *Client) Put(key strategies.Key, put strategies.Put) (bool, error) {
-	cmd := c.command(opPut, key)
-	cmd.put = put
+	cmd := c.putCommand(key, &put)
 	err := c.do(cmd)
 	return err == nil && cmd.ok, err
 }
@@ -26,7 +25,10 @@ func (c *Client) Put(key strategies.Key, put strategies.Put) (bool, error) {
 // Drop implements strategies.Cache.
 func (c *Client) Drop(key strategies.Key, drop strategies.Drop) (bool, error) {
 	cmd := c.command(opDrop, key)
-	cmd.drop = drop
+	if cmd.drop = drop; drop != (strategies.Drop{}) {
+		uses := &c.server.Uses
+		uses.Conditions, uses.Holds = true, uses.Holds || drop.Hold > 0
+	}
 	err := c.do(cmd)
 	return err == nil && cmd.ok, err
 }
@@ -71,7 +73,7 @@ func (c *Client) FilterHas(key strategies.Key, id int64) (strategies.Membership,
 // FilterBegin implements strategies.Cache.
 func (c *Client) FilterBegin(key strategies.Key, shape strategies.FilterShape, token strategies.Token, ttl time.Duration) (bool, error) {
 	cmd := c.tokenCommand(opFilterBegin, key, token, ttl)
-	cmd.shape = shape
+	cmd.shape, c.server.Uses.Filters = shape, true
 	err := c.do(cmd)
 	return err == nil && cmd.ok, err
 }

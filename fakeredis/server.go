@@ -80,6 +80,7 @@ type Server struct {
 	// Subscribers counts those who hear what is published; Deliver gives one of them a notice.
 	Subscribers int
 	Deliver     func(subscriber int, n strategies.Notice)
+	Uses        Uses
 
 	kernel       *sim.Kernel
 	network      sim.Sampler
@@ -93,6 +94,9 @@ type Server struct {
 	chance       *sim.Stream // of faults
 	notices      sim.Pool[notice]
 	profile      profile
+
+	remote   Remote
+	claiming map[strategies.Token]*errand // those on their way to it
 }
 
 // New returns an empty server. Keys of ids 1 to rows get a faster index.
@@ -127,10 +131,14 @@ const hashSlots = 16384
 
 // ShardOf returns the shard that holds a key.
 func (s *Server) ShardOf(key strategies.Key) int {
-	n := len(s.shards)
-	if n == 1 {
+	if len(s.shards) == 1 {
 		return 0
 	}
+	return ShardOf(key, len(s.shards))
+}
+
+// ShardOf returns which of n shards holds a key.
+func ShardOf(key strategies.Key, n int) int {
 	hi, lo := bits.Mul64(uint64(key.ID)^0xa0761d6478bd642f, uint64(key.ID)<<16^uint64(key.Space)<<8^uint64(key.Part)^0xe7037ed1a0b428db)
 	slot := int((hi ^ lo) % hashSlots)
 	return (slot*n/hashSlots + int(key.Copy)) % n

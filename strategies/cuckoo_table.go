@@ -10,9 +10,14 @@ import (
 // CoNEXT 2014. The Go libraries can't serve: they draw from global random
 // numbers, and one forgets a key when it is full.
 type cuckooTable struct {
+	cuckooHashes
 	buckets []cuckooBucket
-	mask    uint32 // of a fingerprint
 	kicks   uint64 // seeds the choice of whom to kick
+}
+
+type cuckooHashes struct {
+	size uint64 // in buckets
+	mask uint32 // of a fingerprint
 }
 
 type cuckooBucket struct {
@@ -32,26 +37,30 @@ func cuckooSize(s FilterShape) (buckets uint64, fingerprintBits int) {
 	return uint64(float64(s.Capacity)/cuckooLoad/cuckooSlots) + 2, min(32, int(math.Ceil(math.Log2(2*cuckooSlots/s.ErrorRate))))
 }
 
-func newCuckooTable(s FilterShape) *cuckooTable {
+func newCuckooHashes(s FilterShape) cuckooHashes {
 	buckets, fingerprintBits := cuckooSize(s)
-	return &cuckooTable{buckets: make([]cuckooBucket, buckets), mask: math.MaxUint32 >> (32 - fingerprintBits)}
+	return cuckooHashes{buckets, math.MaxUint32 >> (32 - fingerprintBits)}
 }
 
-func (t *cuckooTable) reduce(hash uint64) uint64 {
-	i, _ := bits.Mul64(hash, uint64(len(t.buckets)))
+func newCuckooTable(s FilterShape) *cuckooTable {
+	hashes := newCuckooHashes(s)
+	return &cuckooTable{cuckooHashes: hashes, buckets: make([]cuckooBucket, hashes.size)}
+}
+
+func (t cuckooHashes) reduce(hash uint64) uint64 {
+	i, _ := bits.Mul64(hash, t.size)
 	return i
 }
 
-func (t *cuckooTable) locate(id int64) (tag uint32, first, second uint64) {
+func (t cuckooHashes) locate(id int64) (tag uint32, first, second uint64) {
 	hash := mix(uint64(id))
 	tag, first = 1+uint32(mix(hash)%uint64(t.mask)), t.reduce(hash)
 	return tag, first, t.other(first, tag)
 }
 
 // other maps each of a fingerprint's two buckets to the other, for a table of any size.
-func (t *cuckooTable) other(bucket uint64, tag uint32) uint64 {
-	n := uint64(len(t.buckets))
-	return (t.reduce(mix(uint64(tag))) + n - bucket) % n
+func (t cuckooHashes) other(bucket uint64, tag uint32) uint64 {
+	return (t.reduce(mix(uint64(tag))) + t.size - bucket) % t.size
 }
 
 // swap replaces one copy of a fingerprint in a bucket.

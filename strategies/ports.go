@@ -83,6 +83,9 @@ type Put struct {
 	IfNewer   bool
 }
 
+// HasConditions reports whether the put is more than a plain SET.
+func (p *Put) HasConditions() bool { return p.IfToken != 0 || p.IfVersion != 0 || p.IfNewer }
+
 // A Drop says how an entry is invalidated. The zero value is a plain DEL.
 type Drop struct {
 	Hold time.Duration // leave a marker that refuses fills for so long

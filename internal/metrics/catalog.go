@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"math"
 	"slices"
 )
 
@@ -67,6 +68,16 @@ func rate(counters ...Counter) func(*Tally) float64 {
 			sum += float64(t.all[c])
 		}
 		return sum / t.seconds()
+	}
+}
+
+// inModel is for what only a simulated Redis can tell. A real one's own counters mix in its other clients.
+func inModel(of func(*Tally) float64) func(*Tally) float64 {
+	return func(t *Tally) float64 {
+		if t.realRedis {
+			return math.NaN()
+		}
+		return of(t)
 	}
 }
 
@@ -155,22 +166,23 @@ var Catalog = []Metric{
 	{"write_p99_ms", "Latency", Millis, 0, "The 99th percentile of writes' latency.", percentile(WriteLatency, 99)},
 
 	{"redis_qps", "Redis", PerSecond, PerWindow, "Commands sent, a second.", rate(RedisCommands)},
+	{"redis_errors", "Redis", Count, PerWindow, "Commands that failed, or had no reply when their caller stopped waiting.", total(RedisErrors)},
 	{"redis_hit_ratio", "Redis", Ratio, PerWindow | Shared, "GETs that found an entry, over GETs, second looks and attacks included.",
 		func(t *Tally) float64 { return ratio(t.load.RedisHits, t.load.RedisGets) }},
 	{"redis_p95_ms", "Redis", Millis, 0, "The 95th percentile of the wait for a command, which ends at the reply or the request's timeout.", percentile(RedisLatency, 95)},
 	{"redis_p99_ms", "Redis", Millis, 0, "The 99th percentile of that wait.", percentile(RedisLatency, 99)},
-	{"redis_peak_utilization", "Redis", Ratio, PerWindow | Peak | Shared, "The busy share of the busiest shard's thread, in its busiest peak_window.",
-		func(t *Tally) float64 { return t.peaks.orMean(t.peaks.redisUse, 0) }},
+	{"redis_peak_utilization", "Redis", Ratio, PerWindow | Peak | Shared, "The busy share of the busiest shard's thread, in its busiest peak_window. A live run gives it no value.",
+		inModel(func(t *Tally) float64 { return t.peaks.orMean(t.peaks.redisUse, 0) })},
 	{"redis_bytes_in", "Redis", Bytes, Shared, "Bytes that the shards received.",
 		func(t *Tally) float64 { return float64(t.load.BytesIn) }},
 	{"redis_bytes_out", "Redis", Bytes, PerWindow | Shared, "Bytes in the shards' replies.",
 		func(t *Tally) float64 { return float64(t.load.BytesOut) }},
-	{"redis_memory_peak", "Redis", Bytes, PerWindow | Peak | Shared, "The most memory that keys took at once, over all shards.",
-		func(t *Tally) float64 { return float64(t.load.MemoryPeak) }},
-	{"evicted_keys", "Redis", Count, PerWindow | Shared, "Keys evicted to make room.",
-		func(t *Tally) float64 { return float64(t.load.Evicted) }},
-	{"expired_keys", "Redis", Count, PerWindow | Shared, "Keys reclaimed after their TTL.",
-		func(t *Tally) float64 { return float64(t.load.Expired) }},
+	{"redis_memory_peak", "Redis", Bytes, PerWindow | Peak | Shared, "The most memory that keys took at once, over all shards. A live run gives it no value.",
+		inModel(func(t *Tally) float64 { return float64(t.load.MemoryPeak) })},
+	{"evicted_keys", "Redis", Count, PerWindow | Shared, "Keys evicted to make room. A live run gives it no value.",
+		inModel(func(t *Tally) float64 { return float64(t.load.Evicted) })},
+	{"expired_keys", "Redis", Count, PerWindow | Shared, "Keys reclaimed after their TTL. A live run gives it no value.",
+		inModel(func(t *Tally) float64 { return float64(t.load.Expired) })},
 
 	{"failed_deletes", "Invalidation", Count, 0, "Attempts to delete or overwrite a key, or to send the message for that, which failed.", total(FailedDeletes)},
 	{"invalidation_lag_p99_ms", "Invalidation", Millis, 0, "The 99th percentile of the time from a commit to the end of each invalidation that followed it and succeeded.", percentile(InvalidationLag, 99)},

@@ -22,6 +22,10 @@ type Config struct {
 	Hostile []bool
 	// RecoverFrom is the end of the last event, or sim.Never without one.
 	RecoverFrom time.Duration
+	// RealRedis leaves the metrics that look inside the simulated one without a value.
+	RealRedis bool
+	// OnWindow, if set, is shown each window's counts as it closes.
+	OnWindow func(*Counts)
 }
 
 // An Account takes the records of one workload's requests in one period.
@@ -106,11 +110,11 @@ func NewRecorder(config Config) *Recorder {
 	r.recovery.from = config.RecoverFrom
 	r.timeline = newTimeline(config.Window, config.Duration)
 	for _, scope := range config.Scopes {
-		r.tallies = append(r.tallies, newTally(scope))
+		r.tallies = append(r.tallies, newTally(scope, config.RealRedis))
 		r.edges = append(r.edges, scope.From, scope.Until)
 	}
 	slices.Sort(r.edges)
-	r.windows.New = newWindow
+	r.windows.New = func() *Tally { return newWindow(config.RealRedis) }
 	r.periods.New = func() *period {
 		p := &period{recorder: r, accounts: make([]Account, len(config.Hostile))}
 		for i, hostile := range config.Hostile {
@@ -206,6 +210,9 @@ func (r *Recorder) closeOldest() {
 	}
 	r.recovery.reach(p.until, p.until == r.config.Duration)
 	if p.until == p.window.Until {
+		if r.config.OnWindow != nil {
+			r.config.OnWindow(&p.window.all)
+		}
 		r.timeline.add(p.window)
 		r.windows.Put(p.window)
 	}

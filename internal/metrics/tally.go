@@ -43,6 +43,7 @@ const (
 	DBWasted
 	DBSlow
 	RedisCommands
+	RedisErrors
 	counters
 )
 
@@ -138,10 +139,11 @@ type Tally struct {
 
 	peaks           peaks
 	recoverySeconds float64
+	realRedis       bool
 }
 
-func newTally(scope Scope) *Tally {
-	t := &Tally{Scope: scope, recoverySeconds: math.NaN()}
+func newTally(scope Scope, realRedis bool) *Tally {
+	t := &Tally{Scope: scope, realRedis: realRedis, recoverySeconds: math.NaN()}
 	for s := range t.series {
 		t.series[s].precision, t.sinks[s] = fine, &t.series[s]
 	}
@@ -149,8 +151,8 @@ func newTally(scope Scope) *Tally {
 }
 
 // newWindow returns a tally for the timeline, which keeps one small histogram.
-func newWindow() *Tally {
-	t := &Tally{Latency: Distribution{precision: coarse}}
+func newWindow(realRedis bool) *Tally {
+	t := &Tally{realRedis: realRedis, Latency: Distribution{precision: coarse}}
 	t.sinks = [series]*Distribution{ReadLatency: &t.Latency, WriteLatency: &t.Latency, StaleAge: &t.series[StaleAge]}
 	return t
 }
@@ -158,7 +160,7 @@ func newWindow() *Tally {
 // A window's peaks are those of the peak windows that end in it.
 func (t *Tally) reopen(scope Scope) {
 	t.Latency.reset()
-	*t = Tally{Scope: scope, Latency: t.Latency, sinks: t.sinks}
+	*t = Tally{Scope: scope, Latency: t.Latency, sinks: t.sinks, realRedis: t.realRedis}
 }
 
 // StaleAges returns the ages of the stale reads.

@@ -40,7 +40,7 @@ func (e *flush) schedule(w *world) {
 	w.at(e.At, func() {
 		for shard := range w.config.Redis.Shards {
 			if e.covers(shard) {
-				w.redis.Flush(shard, e.Share)
+				w.keys.Flush(shard, e.Share)
 			}
 		}
 	})
@@ -101,7 +101,7 @@ func (e *failover) impose(f *faults, _ time.Duration) { f.redis[e.Shard].Down = 
 
 func (e *failover) schedule(w *world) {
 	var promote func()
-	w.at(e.At-e.Lag, func() { promote = w.redis.Snapshot(e.Shard) })
+	w.at(e.At-e.Lag, func() { promote = w.keys.Snapshot(e.Shard) })
 	w.at(e.At, func() { promote() })
 	w.disconnect(e, OnShards{&e.Shard}, e.Resubscribe)
 }

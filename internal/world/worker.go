@@ -155,6 +155,7 @@ func (wk *worker) CommandEnded(waited time.Duration, err error) {
 	if wk.account.Counts[metrics.RedisCommands]++; waited == fakeredis.NotAwaited {
 		return
 	}
+	wk.account.CountIf(metrics.RedisErrors, err != nil)
 	if wk.account.Record(metrics.RedisLatency, waited); wk.life.Gate != nil {
 		wk.life.Gate.Report(&wk.call, waited, err)
 	}

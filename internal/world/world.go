@@ -27,6 +27,10 @@ type Cell struct {
 	Pulse func(now time.Duration) error
 	// Witness, if set, is told how each request ended.
 	Witness func(Outcome)
+	// Window, if set, is shown the counts of each window of the timeline, once its requests have ended.
+	Window func(*metrics.Counts)
+	// Real, if set, makes the run live. Its Config must be OnRealRedis.
+	Real RealRedis
 }
 
 // Measurements are the result of a Cell.
@@ -34,6 +38,7 @@ type Measurements struct {
 	Tallies          []*metrics.Tally // one for each scope
 	Timeline         metrics.Timeline
 	HotKeys, BigKeys []fakeredis.Ranked
+	Uses             fakeredis.Uses
 }
 
 type world struct {
@@ -42,6 +47,7 @@ type world struct {
 	kernel   *sim.Kernel
 	scene    *workloads.Scene
 	redis    *fakeredis.Server
+	keys     keyStore
 	db       *fakedb.Server
 	queue    *fakequeue.Queue
 	judge    *judge.Judge
@@ -95,7 +101,7 @@ func Run(cell Cell) (_ Measurements, err error) {
 		return Measurements{}, errors.New("a mechanism waits for a signal that never comes")
 	}
 	tallies, timeline := w.recorder.Finish(w.oldestStale)
-	return Measurements{tallies, timeline, w.redis.HotKeys(), w.redis.BigKeys()}, nil
+	return Measurements{tallies, timeline, w.redis.HotKeys(), w.redis.BigKeys(), w.redis.Uses}, nil
 }
 
 func newWorld(cell Cell) *world {
@@ -120,8 +126,12 @@ func newWorld(cell Cell) *world {
 	}
 	w.recorder = metrics.NewRecorder(metrics.Config{
 		Duration: c.Duration, Window: c.Window, PeakWindow: c.PeakWindow,
-		Scopes: cell.Scopes, Hostile: hostile, RecoverFrom: c.lastEventEnd(),
+		Scopes: cell.Scopes, Hostile: hostile, RecoverFrom: c.lastEventEnd(), RealRedis: cell.Real != nil, OnWindow: cell.Window,
 	})
+	if w.keys = w.redis; cell.Real != nil {
+		w.keys = cell.Real
+		w.redis.RelayTo(cell.Real)
+	}
 	w.workers.New, w.timers.New, w.receipts.New = w.newWorker, w.newTimer, func() *receipt { return &receipt{world: w} }
 	w.redis.MaxInFlight, w.db.MaxRecords, w.queue.MaxMessages = c.App.MaxInFlight, c.App.MaxInFlight, c.App.MaxInFlight
 	w.redis.Timeout, w.redis.Deliver, w.queue.Handle = c.App.RedisTimeout, w.deliver, w.consume
@@ -139,7 +149,7 @@ func (w *world) setUp(p *sim.Proc) {
 	}
 	first := w.instances[0].life
 	if len(first.Listen) > 0 {
-		w.redis.Subscribers = len(w.instances)
+		w.redis.Subscribers, w.redis.Uses.Notices, w.redis.Uses.Tracking = len(w.instances), true, first.Tracks
 	}
 	w.db.OnCommit = func(c fakedb.Commit) { w.logCommit(c, first.Follows) }
 
@@ -169,7 +179,7 @@ func (w *world) setUp(p *sim.Proc) {
 	for _, f := range w.feeds {
 		f.start()
 	}
-	w.redis.StartActiveExpiry()
+	w.startRedis()
 }
 
 func (w *world) endPeriod() {
@@ -217,7 +227,7 @@ func (w *world) pulse() error {
 }
 
 func (w *world) caches() []iter.Seq2[strategies.Key, strategies.Entry] {
-	all := []iter.Seq2[strategies.Key, strategies.Entry]{w.redis.Cached()}
+	all := []iter.Seq2[strategies.Key, strategies.Entry]{w.keys.Cached()}
 	for _, in := range w.up {
 		all = append(all, in.life.Holds...)
 	}
@@ -247,7 +257,7 @@ func (w *world) oldestStaleEntry() time.Duration {
 			in.life.Local.Fresh(w.kernel.Now())(consider)
 		}
 	}
-	for key, entry := range w.redis.Cached() {
+	for key, entry := range w.keys.Cached() {
 		if prefix := key.Space &^ (strategies.Spaces - 1); inUse[prefix] {
 			key.Space -= prefix
 			consider(key, entry)

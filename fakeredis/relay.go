@@ -1,0 +1,207 @@
+package fakeredis
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"example.com/cachelab/sim"
+	"example.com/cachelab/strategies"
+)
+
+// This file lets a real server stand where the shards are. The client's side
+// stays as it is: its timeouts, its backlog, and the faults that events inject.
+
+// A Remote is a real server.
+type Remote interface {
+	// Cache returns a connection that blocks.
+	Cache() strategies.Cache
+	// Send has the errand performed on another goroutine.
+	Send(Errand)
+}
+
+// An Errand is a command on its way to a Remote.
+type Errand interface {
+	// Tracker returns the subscriber who must hear when the key changes, or -1.
+	Tracker() int
+	// Perform may run on any goroutine.
+	Perform(strategies.Cache)
+	// Done returns the event that must fire, in the kernel, once the errand has been performed or has failed.
+	Done(failure error) *sim.Event
+}
+
+// Uses says what a run has asked of Redis, besides GET, SET and DEL.
+type Uses struct {
+	Conditions, Holds, Filters bool
+	Notices, Tracking          bool
+}
+
+// An errand has its own copy of the command, whose caller may give up and reuse the original.
+type errand struct {
+	command
+	original   *command
+	done, late sim.Event
+	// release waits for this errand, or it could overtake the claim that it undoes.
+	release *errand
+}
+
+func (c *command) relay() {
+	s := c.server
+	if c.early != nil && c.caller.Awaited() {
+		c.early.ReadEarly(&strategies.Entry{}, s.kernel.Now()) // nothing is found before its reply
+	}
+	e := &errand{command: *c, original: c}
+	e.ids, e.done.Fire = slices.Clone(c.ids), e.finish
+	if s.Timeout > 0 {
+		e.late.Fire = e.timeOut
+		s.kernel.At(c.sentAt+s.Timeout, &e.late)
+	}
+	switch token := c.put.IfToken; {
+	case c.op == opClaim || c.op == opLock:
+		s.claiming[token] = e
+	case c.op == opRelease && s.claiming[token] != nil:
+		s.claiming[token].release = e
+		return
+	}
+	s.remote.Send(e)
+}
+
+func (e *errand) Tracker() int {
+	if e.op != opGet {
+		return -1
+	}
+	return e.tracker
+}
+
+func (e *errand) Done(failure error) *sim.Event {
+	if failure != nil {
+		e.err = failure
+	}
+	return &e.done
+}
+
+// Perform is the inverse of port.go.
+func (c *command) Perform(to strategies.Cache) {
+	switch token, ttl := c.put.IfToken, c.put.TTL; c.op {
+	case opGet:
+		c.entry, c.err = to.Get(c.key)
+	case opPut:
+		c.ok, c.err = to.Put(c.key, c.put)
+	case opDrop:
+		c.ok, c.err = to.Drop(c.key, c.drop)
+	case opClaim:
+		c.claim, c.entry, c.err = to.Claim(c.key, c.entry, token, ttl)
+	case opLock:
+		c.claim = strategies.Taken
+		if c.ok, c.err = to.Lock(c.key, token, ttl); c.ok {
+			c.claim = strategies.Granted
+		}
+	case opExpire:
+		c.err = to.Expire(c.key, token, ttl)
+	case opRelease:
+		to.Release(c.key, token)
+	case opFilterHas:
+		c.membership, c.err = to.FilterHas(c.key, c.edit.ID)
+	case opFilterBegin:
+		c.ok, c.err = to.FilterBegin(c.key, c.shape, token, ttl)
+	case opFilterFill:
+		c.ok, c.err = to.FilterFill(c.key, token, c.ids, c.last, ttl)
+	case opFilterEdit:
+		c.edit.Filter, c.err = to.FilterEdit(c.key, c.edit)
+	case opPublish:
+		c.err = to.Publish(c.notice)
+	}
+}
+
+func (e *errand) finish() {
+	s := e.server
+	if token := e.put.IfToken; s.claiming[token] == e {
+		delete(s.claiming, token)
+	}
+	if e.release != nil {
+		s.remote.Send(e.release)
+	}
+	if e.err == nil {
+		e.countServed()
+	}
+	if e.original == nil {
+		return
+	}
+	sh := &s.shards[s.ShardOf(e.key)]
+	if replyAt := e.sentAt + sh.Delay + sh.slow(s.kernel.Now()-e.sentAt); s.Timeout == 0 || replyAt <= e.sentAt+s.Timeout {
+		c := e.original
+		c.entry, c.ok, c.claim, c.membership, c.edit, c.err = e.entry, e.ok, e.claim, e.membership, e.edit, e.err
+		if e.original = nil; replyAt == s.kernel.Now() {
+			c.answer()
+		} else {
+			s.kernel.At(replyAt, &c.reply)
+		}
+	}
+}
+
+func (e *errand) timeOut() {
+	if c := e.original; c != nil {
+		e.original, c.entry, c.err = nil, strategies.Entry{}, errTimeout
+		c.answer()
+	}
+}
+
+func (e *errand) countServed() {
+	usage, in, out := &e.server.store.usage, int64(0), int64(0)
+	switch e.op {
+	case opGet:
+		if usage.Gets++; e.entry.Has {
+			usage.Hits++
+		}
+		fallthrough
+	case opClaim:
+		out = int64(e.entry.Size)
+	case opPut:
+		if in = int64(e.put.Entry.Size); e.ok {
+			e.server.profile.noteSize(e.key, in)
+		}
+	case opFilterFill:
+		in = idBytes * int64(len(e.ids))
+	default:
+	}
+	e.count(in, out)
+}
+
+// RelayTo makes a real server take the commands of every Client that isn't Instant.
+// Instant ones set up the simulated shards, whose Entries the caller must copy. A
+// filter can't be copied, so the server is sent the commands that build it.
+func (s *Server) RelayTo(remote Remote) {
+	s.remote, s.claiming = remote, map[strategies.Token]*errand{}
+}
+
+func (c *command) applyAtOnce() {
+	s := c.server
+	if s.remote != nil && c.key.Space == strategies.SpaceFilter && c.op != opPublish {
+		twin := *c
+		twin.Perform(s.remote.Cache())
+	}
+	c.apply(&s.shards[s.ShardOf(c.key)], s.kernel.Now())
+}
+
+// Entries yields each cached entry with what is left of its TTL.
+func (s *Server) Entries() iter.Seq2[strategies.Key, strategies.Put] {
+	return func(yield func(strategies.Key, strategies.Put) bool) {
+		for key, entry := range s.Cached() {
+			put := strategies.Put{Entry: entry}
+			if at := s.shards[s.ShardOf(key)].slots[s.store.position(key)].expiresAt; at != sim.Never {
+				put.TTL = max(1, at-time.Millisecond-s.kernel.Now()) // a key outlives its TTL by a millisecond
+			}
+			if !yield(key, put) {
+				return
+			}
+		}
+	}
+}
+
+// Trackers returns the subscribers who will hear when the key changes.
+func (s *Server) Trackers(key strategies.Key) []int { return s.store.trackers[sparseKeyOf(key)] }
+
+// Relay passes on a notice from the real server, unless a fault loses it.
+func (s *Server) Relay(subscriber int, n strategies.Notice) {
+	s.push(&s.shards[s.ShardOf(n.Key)], subscriber, n, s.kernel.Now())
+}
