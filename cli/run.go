@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -13,10 +12,8 @@ import (
 )
 
 type runFlags struct {
-	jobs   int
-	out    string
-	asJSON bool
-	save   lab.SaveOptions
+	summaryFlags
+	jobs int
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -32,11 +29,7 @@ func (a *app) runCommand() *cobra.Command {
 	load := a.loadFlags(c)
 	var f runFlags
 	c.Flags().IntVar(&f.jobs, "jobs", 0, "run `N` cells at once (default: one a core, as memory allows)")
-	c.Flags().StringVar(&f.out, "out", "", "write results to `DIR` (default results/NAME)")
-	c.Flags().BoolVar(&f.asJSON, "json", false, "print summary.json in place of the table")
-	c.Flags().BoolVar(&f.save.NoReport, "no-report", false, "draw no charts")
-	c.Flags().BoolVar(&f.save.PNG, "png", false, "draw each chart as PNG as well as SVG")
-	c.MarkFlagsMutuallyExclusive("no-report", "png")
+	f.add(c, "results/NAME")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if err := atLeastOne(c, "jobs", f.jobs); err != nil {
 			return err
@@ -51,7 +44,10 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) run(c *cobra.Command, e *lab.Experiment, f runFlags) error {
-	dir := cmp.Or(f.out, filepath.Join("results", e.Name()))
+	dir := f.dir(e.Name())
+	if err := f.checkBaseline(e.Strategies()); err != nil {
+		return err
+	}
 	if err := e.CheckSave(dir, f.save); err != nil {
 		return blame(err)
 	}
@@ -60,6 +56,14 @@ func (a *app) run(c *cobra.Command, e *lab.Experiment, f runFlags) error {
 	bar.clear()
 	if err != nil {
 		return blame(err)
+	}
+	return a.publish(c, r, dir, f.summaryFlags)
+}
+
+// publish saves results and prints them.
+func (a *app) publish(c *cobra.Command, r *results.Results, dir string, f summaryFlags) error {
+	if f.baseline != "" {
+		r.SetBaseline(f.baseline)
 	}
 	// Print even if saving fails: the run may have been long.
 	saveErr := lab.Save(c.Context(), r, dir, f.save)
@@ -84,9 +88,5 @@ func (a *app) printSummary(s *results.Summary, asJSON bool) error {
 	if !asJSON {
 		return a.print(report.Terminal(s, wantsColour(a.stdout)))
 	}
-	text, err := s.JSON()
-	if err != nil {
-		return blame(err)
-	}
-	return a.print(string(text))
+	return a.printJSON(s.JSON())
 }

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/cachelab/internal/report"
 	"example.com/cachelab/internal/resultdir"
@@ -17,20 +18,40 @@ type SaveOptions struct {
 	PNG bool
 }
 
-// CheckSave finds, before a long run, what would make Save refuse.
-func (e *Experiment) CheckSave(dir string, options SaveOptions) error {
-	if options.PNG && !options.NoReport {
-		if err := report.CheckPNG(e.plan.Labels()); err != nil {
+func (o SaveOptions) check(labels []string) error {
+	if o.PNG && !o.NoReport {
+		if err := report.CheckPNG(labels); err != nil {
 			return InputError{err}
 		}
 	}
-	return blameInput(resultdir.Check(dir, report.FixedFiles))
+	return nil
 }
+
+// CheckSave finds, before a long run, what would make Save refuse.
+func (e *Experiment) CheckSave(dir string, options SaveOptions) error {
+	if err := options.check(e.plan.Labels()); err != nil {
+		return err
+	}
+	names := report.FixedFiles
+	if !options.NoReport {
+		names = slices.Concat(names, report.CertainCharts(len(e.plan.Points), options.PNG))
+	}
+	return blameInput(resultdir.Check(dir, names))
+}
+
+// Strategies returns the strategies' names.
+func (e *Experiment) Strategies() []string { return e.plan.Points[0].StrategyNames() }
 
 // Save writes the result files into dir, in place of any that an earlier Save
 // wrote there. If it fails or ctx ends, the earlier results stay whole. It
 // refuses to replace a file that it didn't write, or that has been edited since.
 func Save(ctx context.Context, r *results.Results, dir string, options SaveOptions) error {
+	if len(r.Details) != len(r.Rows) {
+		return InputError{errors.New("these results are a summary alone; it takes the whole folder, with timeline.csv, to redraw them")}
+	}
+	if err := options.check(report.Labels(r)); err != nil {
+		return err
+	}
 	files := report.Files(r)
 	if !options.NoReport {
 		files = append(files, report.Charts(r, options.PNG)...)

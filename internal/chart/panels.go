@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"slices"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -19,6 +21,8 @@ type Panels struct {
 	Series []Series
 	End    float64 // of the X axis
 	Marks  []Mark
+	// Behind, if set, has a second line for each panel, and Key names the two below.
+	Behind, Key []Series
 }
 
 const (
@@ -44,12 +48,19 @@ func (p Panels) rowHeight() vg.Length {
 func (p Panels) markRows() vg.Length { return vg.Length(min(len(p.Marks), 4)) * markRow }
 
 func (p Panels) height() vg.Length {
-	return vg.Length(p.rows())*p.rowHeight() + p.markRows() + labelRoom
+	return vg.Length(p.rows())*p.rowHeight() + p.markRows() + labelRoom + p.key().height()
+}
+
+func (p Panels) key() Body {
+	if p.Key == nil {
+		return space(0)
+	}
+	return Lines{Series: p.Key}.legend()
 }
 
 func (p Panels) draw(c draw.Canvas) {
 	var ys extent
-	for _, s := range p.Series {
+	for _, s := range slices.Concat(p.Series, p.Behind) {
 		for _, point := range s.Points {
 			ys.include(point.Y)
 		}
@@ -58,7 +69,9 @@ func (p Panels) draw(c draw.Canvas) {
 	if last := len(xTicks) - 1; xTicks[last].At > p.End*(1+1e-9) {
 		xTicks = xTicks[:last]
 	}
-	c = drawLabels(c, p.X, p.Y)
+	below := p.key().height()
+	p.key().draw(draw.Crop(c, 0, 0, 0, below-c.Size().Y))
+	c = drawLabels(draw.Crop(c, 0, 0, below, 0), p.X, p.Y)
 	panelWidth := c.Size().X / vg.Length(p.columns())
 	for i, s := range p.Series {
 		row, column := i/p.columns(), i%p.columns()
@@ -66,7 +79,10 @@ func (p Panels) draw(c draw.Canvas) {
 		area.Min.X += vg.Length(column) * panelWidth
 		area.Max.X = area.Min.X + panelWidth - 12
 		area.Min.Y = c.Max.Y - p.markRows() - vg.Length(row+1)*p.rowHeight() + 6
-		panel := panel{Series: s, marks: p.Marks}
+		panel := panel{lines: []Series{s}, marks: p.Marks}
+		if p.Behind != nil {
+			panel.lines = []Series{p.Behind[i], s}
+		}
 		if row == 0 {
 			panel.headroom = p.markRows()
 		}
@@ -83,7 +99,7 @@ func (p Panels) draw(c draw.Canvas) {
 }
 
 type panel struct {
-	Series
+	lines    []Series // the last in front
 	marks    []Mark
 	headroom vg.Length // for the marks' labels
 }
@@ -107,9 +123,12 @@ func (p panel) Plot(c draw.Canvas, plt *plot.Plot) {
 		}
 		c.StrokeLine2(markLine, x, c.Min.Y, x, top)
 	}
-	line := make([]vg.Point, len(p.Points))
-	for i, point := range p.Points {
-		line[i] = vg.Point{X: toX(point.X), Y: toY(max(point.Y, plt.Y.Min))}
+	for i, s := range p.lines {
+		line := make([]vg.Point, len(s.Points))
+		for j, point := range s.Points {
+			line[j] = vg.Point{X: toX(point.X), Y: toY(max(point.Y, plt.Y.Min))}
+		}
+		// A line behind is wider, so that it shows where the two agree.
+		c.StrokeLines(draw.LineStyle{Color: s.Look.colour(), Width: 1.1 + 1.5*vg.Length(len(p.lines)-1-i)}, line)
 	}
-	c.StrokeLines(draw.LineStyle{Color: p.Look.colour(), Width: 1.1}, line)
 }

@@ -40,6 +40,9 @@ var (
 // Dashes and markers differ too, so that colour is never the only clue.
 type Look int
 
+// Grey is the Look of what stands behind.
+const Grey Look = 10
+
 func (l Look) colour() color.Color {
 	rgb := palette[int(l)%len(palette)]
 	return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xff}

@@ -39,17 +39,22 @@ var lists = []string{"workload", "event", "strategy"}
 
 // readPoint reads and checks the file at the i-th combination of swept values.
 func (l *loader) readPoint(root *schema.Node, axes []Axis, i, cells int) *Point {
-	values := make([]*schema.Node, len(axes))
+	root, values := applyPoint(root, axes, i)
+	p := l.read(root, l.problems, true)
+	p.Values = values
+	l.checkPoint(p, cells)
+	return p
+}
+
+func applyPoint(root *schema.Node, axes []Axis, i int) (_ *schema.Node, values []*schema.Node) {
+	values = make([]*schema.Node, len(axes))
 	for a, axis := range slices.Backward(axes) {
 		values[a], i = axis.Values[i%len(axis.Values)], i/len(axis.Values)
 	}
 	for a, axis := range axes {
 		root = axis.apply(root, values[a])
 	}
-	p := l.read(root, l.problems, true)
-	p.Values = values
-	l.checkPoint(p, cells)
-	return p
+	return root, values
 }
 
 // draft reads the file as well as it can, to learn its shape. Mistakes wait for readPoint.

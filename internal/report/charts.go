@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -35,18 +36,9 @@ func pointsOf(r *results.Results) (points []point) {
 
 // Charts returns the files under charts/.
 func Charts(r *results.Results, png bool) (files []resultdir.File) {
-	add := func(name string, figure func() chart.Figure) {
-		files = append(files, resultdir.File{Name: "charts/" + name + ".svg", Write: func(w io.Writer) error { return figure().SVG(w) }})
-		if png {
-			files = append(files, resultdir.File{Name: "charts/" + name + ".png", Write: func(w io.Writer) error { return figure().PNG(w) }})
-		}
-	}
+	add := func(name string, figure func() chart.Figure) { files = append(files, chartFiles(name, png, figure)...) }
 	points := pointsOf(r)
-	for n, charted := 0, min(len(points), mostPointsCharted); n < charted; n++ {
-		i, suffix := n*(len(points)-1)/max(1, charted-1), ""
-		if len(points) > 1 {
-			suffix = fmt.Sprintf("-point%d", i+1)
-		}
+	for i, suffix := range chartedPoints(len(points)) {
 		p := points[i]
 		add("db-load"+suffix, p.dbLoad)
 		add("latency"+suffix, p.latency)
@@ -59,6 +51,55 @@ func Charts(r *results.Results, png bool) (files []resultdir.File) {
 		add(s.fileName(), s.figure)
 	}
 	return files
+}
+
+func chartFiles(name string, png bool, figure func() chart.Figure) []resultdir.File {
+	files := []resultdir.File{{Name: "charts/" + name + ".svg", Write: func(w io.Writer) error { return figure().SVG(w) }}}
+	if png {
+		files = append(files, resultdir.File{Name: "charts/" + name + ".png", Write: func(w io.Writer) error { return figure().PNG(w) }})
+	}
+	return files
+}
+
+// chartedPoints gives the position of each point that has charts of its own, and the end of their names.
+func chartedPoints(points int) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for n, charted := 0, min(points, mostPointsCharted); n < charted; n++ {
+			if i := n * (points - 1) / max(1, charted-1); !yield(i, pointSuffix(i+1, points)) {
+				return
+			}
+		}
+	}
+}
+
+func pointSuffix(number, points int) string {
+	if points == 1 {
+		return ""
+	}
+	return fmt.Sprintf("-point%d", number)
+}
+
+// CertainCharts names the charts that a run of so many sweep points has, whatever it measures.
+func CertainCharts(points int, png bool) (names []string) {
+	for _, suffix := range chartedPoints(points) {
+		for _, name := range []string{"db-load", "latency", "stale-reads"} {
+			for _, file := range chartFiles(name+suffix, png, nil) {
+				names = append(names, file.Name)
+			}
+		}
+	}
+	return names
+}
+
+// Labels returns the user's own words that the charts of these results may show.
+func Labels(r *results.Results) []string {
+	labels := append(r.Strategies(), headline(&r.Summary))
+	for _, d := range r.Details {
+		for _, m := range d.Marks {
+			labels = append(labels, m.Name)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(labels)))
 }
 
 // CheckPNG fails if PNG charts can't show the labels.
@@ -92,86 +133,137 @@ func formatter(unit metrics.Unit) func(float64) string {
 // A timeline is drawn with at most this many pairs of points: each stretch's lowest and highest.
 const timelineStretches = 700
 
-// dbLoad shows one seed: a mean over seeds would flatten stampedes that fall at different times.
-func (p point) dbLoad() chart.Figure {
-	first := p.details[0]
-	window := first.Timelines[0].Window
+func loadPanels(d *results.Detail) chart.Panels {
 	body := chart.Panels{
 		X: chart.Axis{Label: "time (s)", Format: Number}, Y: chart.Axis{Label: "queries offered a second", Format: Number},
-		End: first.Duration.Seconds(),
+		End: d.Duration.Seconds(),
 	}
-	if first.Warmup > 0 {
-		body.Marks = append(body.Marks, chart.Mark{Label: "warm-up", Until: first.Warmup.Seconds()})
+	if d.Warmup > 0 {
+		body.Marks = append(body.Marks, chart.Mark{Label: "warm-up", Until: d.Warmup.Seconds()})
 	}
-	for _, m := range first.Marks {
+	for _, m := range d.Marks {
 		body.Marks = append(body.Marks, chart.Mark{Label: m.Name, At: m.At.Seconds(), Until: m.Until.Seconds()})
 	}
+	return body
+}
+
+// loadPoints shows one seed: a mean over seeds would flatten stampedes that fall at different times.
+func loadPoints(d *results.Detail) (points []chart.Point) {
+	load, window := d.Timelines[0].Column("db_qps"), d.Timelines[0].Window
+	step := (len(load) + timelineStretches - 1) / timelineStretches
+	for from := 0; from < len(load); from += step {
+		stretch := load[from:min(from+step, len(load))]
+		low, high := slices.Index(stretch, slices.Min(stretch)), slices.Index(stretch, slices.Max(stretch))
+		if low < 0 {
+			continue // a timeline that was read from a file may have gaps
+		}
+		for _, at := range slices.Compact([]int{min(low, high), max(low, high)}) {
+			middle := (float64(from+at) + 0.5) * window.Seconds()
+			points = append(points, chart.Point{X: min(middle, d.Duration.Seconds()), Y: stretch[at]})
+		}
+	}
+	return points
+}
+
+func loadMethod(d *results.Detail) string {
+	return fmt.Sprintf("Seed %d, in windows of %s", d.FirstSeed, schema.FormatDuration(min(d.Timelines[0].Window, d.Duration)))
+}
+
+const sameScale = "; every panel has the same scale"
+
+func (p point) dbLoad() chart.Figure {
+	body := loadPanels(&p.details[0])
 	for i, row := range p.rows {
-		series, load := chart.Series{Name: row.Strategy, Look: chart.Look(i)}, p.details[i].Timelines[0].Column("db_qps")
-		step := (len(load) + timelineStretches - 1) / timelineStretches
-		for from := 0; from < len(load); from += step {
-			stretch := load[from:min(from+step, len(load))]
-			low, high := slices.Index(stretch, slices.Min(stretch)), slices.Index(stretch, slices.Max(stretch))
-			for _, at := range slices.Compact([]int{min(low, high), max(low, high)}) {
-				middle := (float64(from+at) + 0.5) * window.Seconds()
-				series.Points = append(series.Points, chart.Point{X: min(middle, body.End), Y: stretch[at]})
-			}
-		}
-		body.Series = append(body.Series, series)
+		body.Series = append(body.Series, chart.Series{Name: row.Strategy, Look: chart.Look(i), Points: loadPoints(&p.details[i])})
 	}
-	method := fmt.Sprintf("Seed %d, in windows of %s; every panel has the same scale", first.FirstSeed, schema.FormatDuration(window))
-	return chart.Figure{Title: "Database load over time", Note: p.note(method), Body: body}
+	return chart.Figure{Title: "Database load over time", Note: p.note(loadMethod(&p.details[0]) + sameScale), Body: body}
 }
 
-// withErrors names a row for a chart of latency, which failures distort.
-func withErrors(row *results.Row) string {
-	name := row.Strategy
-	for _, shed := range [][2]string{{"error_ratio", "errors"}, {"degraded_ratio", "default answers"}} {
+var sheddings = [][2]string{{"error_ratio", "errors"}, {"degraded_ratio", "default answers"}}
+
+// shed follows a row's name in a chart of latency, which failures distort.
+func shed(row *results.Row) (text string) {
+	for _, shed := range sheddings {
 		if stat := row.Metrics[shed[0]]; stat != nil && stat.Max > 0 {
-			name += fmt.Sprintf(" (%s %s)", withUnit(stat.Mean, metrics.Ratio, 2), shed[1])
+			text += fmt.Sprintf(" (%s %s)", withUnit(stat.Mean, metrics.Ratio, 2), shed[1])
 		}
 	}
-	return name
+	return text
 }
 
-const nanosPerMilli = 1e6
+// unanswered returns the share of requests that failed or got a default answer.
+func unanswered(row *results.Row) (share float64) {
+	for _, shed := range sheddings {
+		if stat := row.Metrics[shed[0]]; stat != nil {
+			share += stat.Mean
+		}
+	}
+	return share
+}
+
+const (
+	nanosPerMilli = 1e6
+	mostNines     = 4
+	latencyMethod = "All seeds together; a failed request counts as no faster than app.timeout, if there is one"
+)
+
+var (
+	// It counts nines: 2 is p99.
+	percentileAxis = chart.Axis{Label: "percentile of requests", Ticks: []chart.Tick{
+		{At: math.Log10(2), Label: "p50"}, {At: 1, Label: "p90"}, {At: 2, Label: "p99"}, {At: 3, Label: "p99.9"}, {At: mostNines, Label: "p99.99"},
+	}}
+	latencyAxis = chart.Axis{Label: "latency (log scale)", Log: true, Format: formatter(metrics.Millis)}
+)
+
+func latencyPoints(row *results.Row, d *results.Detail) (points []chart.Point) {
+	const steps = 150
+	var percentiles []float64
+	for first, step := percentileAxis.Ticks[0].At, 0.0; step <= steps; step++ {
+		// A line ends where there are too few requests to have such a percentile.
+		if nines := first + (mostNines-first)*step/steps; math.Pow(10, nines) <= float64(d.Latency.TotalCount()) {
+			points, percentiles = append(points, chart.Point{X: nines}), append(percentiles, 100-100*math.Pow(10, -nines))
+		}
+	}
+	for i, nanos := range d.Latency.ValueAtPercentilesSlice(percentiles) {
+		points[i].Y = min(float64(nanos)/nanosPerMilli, row.Metrics["latency_max_ms"].Max)
+	}
+	return points
+}
 
 func (p point) latency() chart.Figure {
-	// X counts nines: 2 is p99.
-	ticks := []chart.Tick{{At: math.Log10(2), Label: "p50"}, {At: 1, Label: "p90"}, {At: 2, Label: "p99"}, {At: 3, Label: "p99.9"}, {At: 4, Label: "p99.99"}}
-	body := chart.Lines{X: chart.Axis{Label: "percentile of requests", Ticks: ticks}, Y: chart.Axis{Label: "latency (log scale)", Log: true, Format: formatter(metrics.Millis)}}
-	const steps = 150
-	for i := range p.rows {
-		series, histogram := chart.Series{Name: withErrors(&p.rows[i]), Look: chart.Look(i)}, p.details[i].Latency
-		var percentiles []float64
-		for step := range steps + 1 {
-			// A line ends where there are too few requests to have such a percentile.
-			if nines := ticks[0].At + (4-ticks[0].At)*float64(step)/steps; math.Pow(10, nines) <= float64(histogram.TotalCount()) {
-				series.Points, percentiles = append(series.Points, chart.Point{X: nines}), append(percentiles, 100-100*math.Pow(10, -nines))
-			}
-		}
-		for j, nanos := range histogram.ValueAtPercentilesSlice(percentiles) {
-			series.Points[j].Y = min(float64(nanos)/nanosPerMilli, p.rows[i].Metrics["latency_max_ms"].Max)
-		}
-		body.Series = append(body.Series, series)
+	body := chart.Lines{X: percentileAxis, Y: latencyAxis}
+	for i, row := range p.rows {
+		body.Series = append(body.Series, chart.Series{Name: row.Strategy + shed(&row), Look: chart.Look(i), Points: latencyPoints(&row, &p.details[i])})
 	}
-	return chart.Figure{Title: "Latency by percentile", Note: p.note("All seeds together; a failed request counts as no faster than app.timeout, if there is one"), Body: body}
+	return chart.Figure{Title: "Latency by percentile", Note: p.note(latencyMethod), Body: body}
+}
+
+func barOf(stat *results.Stat) (bar chart.Bar) {
+	if stat == nil {
+		return bar
+	}
+	if bar.Value = stat.Mean; stat.Low != nil {
+		bar.Low, bar.High = *stat.Low, *stat.High
+	}
+	return bar
 }
 
 func (p point) staleReads() chart.Figure {
 	body := chart.Bars{X: chart.Axis{Label: "share of answered reads that were stale", Format: formatter(metrics.Ratio)}}
 	for i, row := range p.rows {
-		bar := chart.Bar{Name: row.Strategy, Look: chart.Look(i), Text: "no reads answered"}
-		if stat := row.Metrics["stale_ratio"]; stat != nil {
-			bar.Value, bar.Text = stat.Mean, "none"
-			if stat.Low != nil {
-				bar.Low, bar.High = *stat.Low, *stat.High
-			}
-			if stat.Max > 0 {
-				share, _ := figure(&row, "stale_ratio")
-				oldest, _ := figure(&row, "stale_age_max_ms")
-				bar.Text = strings.TrimSuffix(share+", oldest "+oldest, ", oldest "+noValue)
-			}
+		stat := row.Metrics["stale_ratio"]
+		bar := barOf(stat)
+		switch bar.Name, bar.Look = row.Strategy, chart.Look(i); {
+		case stat == nil:
+			bar.Text = "no reads answered"
+		case stat.Max > 0:
+			share, _ := figure(&row, "stale_ratio")
+			oldest, _ := figure(&row, "stale_age_max_ms")
+			bar.Text = strings.TrimSuffix(share+", oldest "+oldest, ", oldest "+noValue)
+		case stat.Unseen != nil && stat.Unseen.Per == "write":
+			bar.Text = "none seen: under one burst in " + significant(burstSpacing(stat.Unseen), 2) + " writes"
+		default:
+			bar.Text = "none"
 		}
 		body.Bars = append(body.Bars, bar)
 	}
@@ -200,7 +292,7 @@ func (p point) staleAge() chart.Figure {
 	start = int64(math.Pow(10, math.Floor(math.Log10(float64(start)))))
 	for i, row := range p.rows {
 		series := chart.Series{Name: row.Strategy + " (none)", Look: chart.Look(i)}
-		if ages := p.details[i].StaleAge; ages.TotalCount() > 0 {
+		if ages := p.details[i].StaleAge; ages.TotalCount() > 0 && row.Metrics["stale_ratio"] != nil {
 			series.Name, series.Points = row.Strategy, olderThan(ages, start, row.Metrics["stale_ratio"].Mean)
 			if row.Metrics["stale_age_max_ms"].AtLeast {
 				series.Name += " (at least: still ageing at the end)"

@@ -20,13 +20,7 @@ import (
 )
 
 var writers = map[string]func(io.Writer, *results.Results) error{
-	"summary.json": func(w io.Writer, r *results.Results) error {
-		text, err := r.JSON()
-		if err == nil {
-			_, err = w.Write(text)
-		}
-		return err
-	},
+	"summary.json":    func(w io.Writer, r *results.Results) error { return writeJSON(w, r.JSON) },
 	"summary.csv":     writeSummaryCSV,
 	"summary.md":      writeText(func(r *results.Results) string { return Markdown(&r.Summary) }),
 	"experiment.toml": writeText(func(r *results.Results) string { return r.TOML }),
@@ -44,6 +38,14 @@ func Files(r *results.Results) (files []resultdir.File) {
 		files = append(files, resultdir.File{Name: name, Write: func(w io.Writer) error { return writers[name](w, r) }})
 	}
 	return files
+}
+
+func writeJSON(w io.Writer, encode func() ([]byte, error)) error {
+	text, err := encode()
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	return err
 }
 
 func writeText(text func(*results.Results) string) func(io.Writer, *results.Results) error {
@@ -68,7 +70,7 @@ func keyHeading(r *results.Results) []string {
 	return textCells(append([]string{"strategy"}, r.Sweep...)...)
 }
 
-func keyCells(r *results.Results, row *results.Row) []string {
+func keyCells(r *results.Summary, row *results.Row) []string {
 	return textCells(append([]string{row.Strategy}, paramCells(r.Sweep, row.Params)...)...)
 }
 
@@ -81,7 +83,7 @@ func writeSummaryCSV(w io.Writer, r *results.Results) error {
 			for _, m := range metrics.Catalog {
 				if stat, ok := stats[m.Name]; ok {
 					never := row.NeverRecovers && m.Is(metrics.AfterEvent)
-					_ = out.Write(slices.Concat(keyCells(r, &row), textCells(workload, m.Name), statCells(stat, never)))
+					_ = out.Write(slices.Concat(keyCells(&r.Summary, &row), textCells(workload, m.Name), statCells(stat, never)))
 				}
 			}
 		}
@@ -124,7 +126,7 @@ func writeTimeline(w io.Writer, r *results.Results) error {
 	_ = out.Write(heading)
 	for i, detail := range r.Details {
 		for seed, timeline := range detail.Timelines {
-			key := append(keyCells(r, &r.Rows[i]), strconv.FormatInt(detail.FirstSeed+int64(seed), 10))
+			key := append(keyCells(&r.Summary, &r.Rows[i]), strconv.FormatInt(detail.FirstSeed+int64(seed), 10))
 			cells := slices.Grow(key, len(heading))
 			for window := range timeline.Len() {
 				from := timeline.Window * time.Duration(window)

@@ -47,14 +47,18 @@ func Markdown(s *results.Summary) string {
 	if len(all) > 0 {
 		fmt.Fprintf(&out, "\n## Expectations\n\n%s\n\n", tally(all))
 	}
+	writeMarkdownFindings(&out, all)
+	return out.String()
+}
+
+func writeMarkdownFindings(out *strings.Builder, all []finding) {
 	for _, f := range all {
 		verdict := "ok"
 		if !f.ok {
 			verdict = "FAIL"
 		}
-		fmt.Fprintf(&out, "- **%s** %s\n", verdict, escapeMarkdown(strings.TrimSpace(f.claim+" "+strings.Join(f.checks, "; "))))
+		fmt.Fprintf(out, "- **%s** %s\n", verdict, escapeMarkdown(strings.TrimSpace(f.claim+" "+strings.Join(f.checks, "; "))))
 	}
-	return out.String()
 }
 
 // writeMarkdownTable takes the heading first. The columns after the names align right.
@@ -72,7 +76,7 @@ func writeMarkdownTable(out *strings.Builder, lines [][]string, names int) {
 func paramCells(keys []string, params results.Params) []string {
 	cells := make([]string, len(keys))
 	for i, key := range keys {
-		cells[i] = paramText(params[key])
+		cells[i] = paramText(params, key)
 	}
 	return cells
 }

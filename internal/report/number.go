@@ -2,7 +2,6 @@
 package report
 
 import (
-	"encoding/json"
 	"math"
 	"strconv"
 	"strings"
@@ -95,31 +94,31 @@ func figure(row *results.Row, name string) (value, margin string) {
 }
 
 // paramText returns a swept value without quotes.
-func paramText(value json.RawMessage) string {
-	var text string
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
-	}
-	return strings.ReplaceAll(text, `"`, "")
+func paramText(params results.Params, key string) string {
+	return strings.ReplaceAll(params.Text(key), `"`, "")
 }
 
 // pointLabel returns "a = 1, b = 2" for those keys.
 func pointLabel(keys []string, params results.Params) string {
 	parts := make([]string, len(keys))
 	for i, key := range keys {
-		parts[i] = key + " = " + paramText(params[key])
+		parts[i] = key + " = " + paramText(params, key)
 	}
 	return strings.Join(parts, ", ")
 }
 
 // strategyCount returns the number of rows at each sweep point.
-func strategyCount(s *results.Summary) int { return len(s.Points()[0]) }
+func strategyCount(s *results.Summary) int { return len(s.Strategies()) }
 
-// boundText writes "<1/40s" or "<1/4.2k wr": one burst in that many seconds or writes, rounded to the safe side.
+// burstSpacing returns the seconds or writes for each burst, to two digits and on the safe side.
+func burstSpacing(b *results.Bound) float64 {
+	lastDigit := math.Pow(10, math.Floor(math.Log10(1/b.Bursts))-1)
+	return math.Floor(1/b.Bursts/lastDigit) * lastDigit
+}
+
+// boundText writes "<1/40s" or "<1/4.2k wr".
 func boundText(b *results.Bound) string {
-	each := 1 / b.Bursts
-	lastDigit := math.Pow(10, math.Floor(math.Log10(each))-1)
-	each = math.Floor(each/lastDigit) * lastDigit
+	each := burstSpacing(b)
 	if b.Per == "second" {
 		return "<1/" + significant(each, 2) + "s"
 	}

@@ -63,7 +63,7 @@ func (s sweep) axis() (axis chart.Axis, xs []float64, numeric bool) {
 	axis.Label, numeric = s.key, true
 	labels := make([]string, len(s.points))
 	for i, p := range s.points {
-		labels[i] = paramText(p.rows[0].Params[s.key])
+		labels[i] = paramText(p.rows[0].Params, s.key)
 		x, ok := schema.ParseValue(labels[i], schema.Pos{}).Float()
 		xs, numeric = append(xs, x), numeric && ok
 	}
@@ -111,9 +111,7 @@ func (s sweep) figure() chart.Figure {
 					low, high = min(low, value.Y), max(high, value.Y)
 				}
 			}
-			if errors := p.rows[i].Metrics["error_ratio"]; errors != nil {
-				mostErrors = max(mostErrors, errors.Mean+p.rows[i].Metrics["degraded_ratio"].Mean)
-			}
+			mostErrors = max(mostErrors, unanswered(&p.rows[i]))
 			series.Points = append(series.Points, value)
 		}
 		if s.metric.Group == "Latency" && mostErrors > 0 {

@@ -34,7 +34,7 @@ func findings(s *results.Summary) (all []finding) {
 			f.checks, shown = []string{fmt.Sprintf("%s is %s in all %d cases", subject(rest[0]), bounds(rest[0]), n)}, nil
 		}
 		for _, v := range shown[:min(len(shown), 3*mostListed)] {
-			f.checks = append(f.checks, check(s, v))
+			f.checks = append(f.checks, check(s.Sweep, v))
 		}
 		if more := len(shown) - 3*mostListed; more > 0 {
 			f.checks = append(f.checks, fmt.Sprintf("and %d more, in summary.json", more))
@@ -70,11 +70,15 @@ func bounds(v results.Verdict) string {
 	return "from " + exact(*v.Min) + " to " + exact(*v.Max)
 }
 
-func check(s *results.Summary, v results.Verdict) string {
-	who := v.Strategy
-	if len(s.Sweep) > 0 {
-		who += " at " + strings.ReplaceAll(pointLabel(s.Sweep, v.Params), " = ", "=")
+func rowLabel(sweep []string, strategy string, params results.Params) string {
+	if len(sweep) == 0 {
+		return strategy
 	}
+	return strategy + " at " + strings.ReplaceAll(pointLabel(sweep, params), " = ", "=")
+}
+
+func check(sweep []string, v results.Verdict) string {
+	who := rowLabel(sweep, v.Strategy, v.Params)
 	if v.Value == nil {
 		return fmt.Sprintf("%s: %s has no value: %s (expected %s)", who, subject(v), v.Reason, bounds(v))
 	}

@@ -114,15 +114,6 @@ func (s *Summary) Difference(metric string, from, to *Row) *Difference {
 	return new(differ(metrics.Catalog[m], sample{a, s}, sample{b, s}))
 }
 
-// Points returns the rows of each sweep point.
-func (s *Summary) Points() [][]Row {
-	n := 1
-	for n < len(s.Rows) && s.Rows[n].Strategy != s.Rows[0].Strategy {
-		n++
-	}
-	return slices.Collect(slices.Chunk(s.Rows, n))
-}
-
 // A Baseline sets each other strategy against one, at each sweep point.
 type Baseline struct {
 	Strategy string     `json:"strategy"`
@@ -145,7 +136,7 @@ var KeyMetrics = []string{
 // SetBaseline sets the other strategies against the one of that name. It reports false if there is none.
 func (s *Summary) SetBaseline(strategy string) bool {
 	points := s.Points()
-	base := slices.IndexFunc(points[0], func(r Row) bool { return r.Strategy == strategy })
+	base := slices.Index(s.Strategies(), strategy)
 	if base < 0 || s.Seeds == 1 || len(points[0]) == 1 {
 		return base >= 0
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
@@ -30,6 +31,8 @@ type Summary struct {
 	Expectations []Verdict `json:"expectations"`
 	// Baseline is nil with one strategy or one seed.
 	Baseline *Baseline `json:"baseline,omitempty"`
+	// Live is nil for a simulated run.
+	Live *Live `json:"live,omitempty"`
 }
 
 // Params gives each swept key's value, as the file wrote it.
@@ -52,6 +55,8 @@ type Row struct {
 	// The lists are the first seed's, since each seed has other hot rows.
 	HottestKeys []HotKey `json:"hottest_keys"`
 	BiggestKeys []BigKey `json:"biggest_keys"`
+	// Live is nil for a simulated run.
+	Live *LiveRow `json:"live,omitempty"`
 }
 
 // A HotKey is a Redis key with its share of all commands, estimated from a sample.
@@ -86,12 +91,28 @@ func (s *Summary) Row(strategy string) *Row {
 	return nil
 }
 
+// Strategies returns the strategies' names.
+func (s *Summary) Strategies() (names []string) {
+	for _, row := range s.Rows {
+		if len(names) > 0 && row.Strategy == names[0] {
+			break
+		}
+		names = append(names, row.Strategy)
+	}
+	return names
+}
+
+// Points returns the rows of each sweep point.
+func (s *Summary) Points() [][]Row { return slices.Collect(slices.Chunk(s.Rows, len(s.Strategies()))) }
+
 // JSON returns the text of summary.json.
-func (s *Summary) JSON() ([]byte, error) {
+func (s *Summary) JSON() ([]byte, error) { return indented(s) }
+
+func indented[T Summary | Comparison](document *T) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetIndent("", "  ")
-	err := encoder.Encode(s)
+	err := encoder.Encode(document)
 	return out.Bytes(), err
 }
 
