@@ -51,6 +51,9 @@ type Experiment struct {
 	Expectations []*Expectation
 	// Skipped tells of the parts of the file that the options left nothing to apply to.
 	Skipped []string
+
+	// loader is kept for variants, so that they don't scan the traces again.
+	loader *loader
 }
 
 // Header holds the top-level keys that a sweep can't change.
@@ -103,7 +106,7 @@ func Load(ctx context.Context, file File, options Options) (*Experiment, error) 
 	if err := l.problems.Err(); err != nil {
 		return nil, err
 	}
-	e.Skipped = l.skipped
+	e.Skipped, e.loader = l.skipped, l
 	return e, nil
 }
 

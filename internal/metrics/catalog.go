@@ -3,6 +3,7 @@ package metrics
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 // A Unit says how to read a metric's number.
@@ -108,6 +109,8 @@ var Catalog = []Metric{
 	{"rejected", "Traffic", Count, PerWindow, "Requests that failed because a limiter or a full queue refused them.", total(Rejected)},
 	{"degraded_ratio", "Traffic", Ratio, PerWindow, "Requests that were given a default answer, over requests.",
 		func(t *Tally) float64 { return ratio(t.victims[Degraded], t.victims.requests()) }},
+	{"unserved_ratio", "Traffic", Ratio, 0, "Requests that failed or were given a default answer, over requests.",
+		func(t *Tally) float64 { return ratio(t.victims[Failures]+t.victims[Degraded], t.victims.requests()) }},
 	{"retries", "Traffic", Count, PerWindow, "Further attempts that clients made after a failure.", total(Retries)},
 	{"lost_writes", "Traffic", Count, PerWindow, "Writes that returned and then never committed, counted when that became certain.", total(LostWrites)},
 	{"overflow", "Traffic", Count, PerWindow, "Requests, Redis commands, background tasks and messages dropped at app.max_in_flight.", total(Overflow)},
@@ -132,6 +135,8 @@ var Catalog = []Metric{
 	{"stale_age_p99_ms", "Staleness", Millis, OfStale, "The 99th percentile of that age.", percentile(StaleAge, 99)},
 	{"stale_age_max_ms", "Staleness", Millis, OfStale | Peak | PerWindow, "The age of the oldest stale read; \"at least\" if an entry that old was still cached at the end.",
 		func(t *Tally) float64 { return t.StaleAges().maxMillis() }},
+	{"stale_entry_age_ms", "Staleness", Millis, Peak | Shared, "The age of the oldest outdated entry that is still cached when the run ends, whether or not it was read; 0 if there is none.",
+		func(t *Tally) float64 { return float64(t.staleEntryAge) / float64(time.Millisecond) }},
 	{"wrong_not_found", "Staleness", Count, 0, "Stale reads that answered \"not found\" for a row that existed. If it always had, they have no age.", total(WrongNotFound)},
 	{"dirty_reads", "Staleness", Count, PerWindow, "Reads answered with a value that was never committed.", total(DirtyReads)},
 	{"backward_reads", "Staleness", Count, 0, "Reads older than an answer that had been given before they arrived.", total(BackwardReads)},

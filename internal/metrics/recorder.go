@@ -228,7 +228,7 @@ func (r *Recorder) Finish(oldestStale time.Duration) ([]*Tally, Timeline) {
 	for _, t := range r.tallies {
 		t.Latency.merge(&t.series[ReadLatency])
 		t.Latency.merge(&t.series[WriteLatency])
-		t.recoverySeconds = r.recovery.seconds()
+		t.recoverySeconds, t.staleEntryAge = r.recovery.seconds(), max(0, oldestStale)
 		stillAging := t.Until == r.config.Duration && oldestStale >= t.StaleAges().max
 		t.StaleAgeCutShort = t.StaleAges().count > 0 && (stillAging || t.victims[StaleAgesCutShort] > 0)
 	}

@@ -139,6 +139,7 @@ type Tally struct {
 
 	peaks           peaks
 	recoverySeconds float64
+	staleEntryAge   time.Duration
 	realRedis       bool
 }
 

@@ -45,6 +45,8 @@ type Node struct {
 	Text    string // a string's contents, or another scalar as it was written
 	Items   []*Node
 	Members []Member
+	// whole marks the value of a key that takes no fractions.
+	whole bool
 }
 
 // A Member is a key of a table, with its value.

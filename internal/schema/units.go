@@ -26,9 +26,9 @@ var (
 	}, 1e15}
 	wholes = scale[int64]{parseWhole, func(n int64) *Node {
 		if n < 10_000 {
-			return &Node{Kind: Number, Text: strconv.FormatInt(n, 10)}
+			return &Node{Kind: Number, Text: strconv.FormatInt(n, 10), whole: true}
 		}
-		return &Node{Kind: Number, Text: strings.ReplaceAll(humanize.Comma(n), ",", "_")}
+		return &Node{Kind: Number, Text: strings.ReplaceAll(humanize.Comma(n), ",", "_"), whole: true}
 	}, 1e15}
 	durations = scale[int64]{parseDuration, func(n int64) *Node {
 		return &Node{Kind: String, Text: FormatDuration(time.Duration(n))}
