@@ -14,7 +14,7 @@ import (
 
 // A Remote is a real server.
 type Remote interface {
-	// Cache returns a connection that blocks.
+	// Cache returns a connection that blocks, or nil if setting up has failed.
 	Cache() strategies.Cache
 	// Send has the errand performed on another goroutine.
 	Send(Errand)
@@ -177,8 +177,9 @@ func (s *Server) RelayTo(remote Remote) {
 func (c *command) applyAtOnce() {
 	s := c.server
 	if s.remote != nil && c.key.Space == strategies.SpaceFilter && c.op != opPublish {
-		twin := *c
-		twin.Perform(s.remote.Cache())
+		if twin, cache := *c, s.remote.Cache(); cache != nil {
+			twin.Perform(cache)
+		}
 	}
 	c.apply(&s.shards[s.ShardOf(c.key)], s.kernel.Now())
 }

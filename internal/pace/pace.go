@@ -1,0 +1,127 @@
+// Package pace runs a kernel by the wall clock, and lets other goroutines post events to it.
+package pace
+
+import (
+	"sync"
+	"time"
+
+	"example.com/cachelab/sim"
+)
+
+const tickPeriod = 50 * time.Millisecond
+
+// A Pacer fires each event once the wall clock has reached it. The kernel's clock
+// keeps the time at which the event was due, so one that is late moves no other.
+type Pacer struct {
+	// Tick is called twenty times a second. An error ends the run.
+	Tick func(now time.Duration) error
+	// Over reports that nothing is worth waiting for any more, but what is Expected.
+	Over func() bool
+	// Firing is told how late each event is.
+	Firing func(e *sim.Event, late time.Duration)
+
+	kernel            *sim.Kernel
+	zero              time.Time
+	alarm             *alarm
+	alarmAt, nextTick time.Duration
+	expected          int
+
+	wake          chan struct{}
+	mutex         sync.Mutex
+	posts, spares []post
+}
+
+type post struct {
+	event    *sim.Event
+	at       time.Time
+	expected bool
+}
+
+// New returns a Pacer, which must be closed.
+func New() (*Pacer, error) {
+	p := &Pacer{wake: make(chan struct{}, 1), alarmAt: sim.Never}
+	var err error
+	p.alarm, err = newAlarm(p.rouse)
+	return p, err
+}
+
+// Close releases the Pacer's timer.
+func (p *Pacer) Close() error { return p.alarm.close() }
+
+// Drive makes the kernel's time zero fall at that instant.
+func (p *Pacer) Drive(k *sim.Kernel, zero time.Time) { p.kernel, p.zero, k.Chooser = k, zero, p.choose }
+
+// Expect keeps the run going until one more Reply. Only the kernel's goroutine may call it.
+func (p *Pacer) Expect() { p.expected++ }
+
+// Reply is a Post that was Expected.
+func (p *Pacer) Reply(e *sim.Event) { p.post(e, true) }
+
+// Post schedules the event for this instant. Any goroutine may call it.
+func (p *Pacer) Post(e *sim.Event) { p.post(e, false) }
+
+func (p *Pacer) post(e *sim.Event, expected bool) {
+	p.mutex.Lock()
+	p.posts = append(p.posts, post{e, time.Now(), expected})
+	p.mutex.Unlock()
+	p.rouse()
+}
+
+func (p *Pacer) rouse() {
+	select {
+	case p.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (p *Pacer) collect() {
+	p.mutex.Lock()
+	posts := p.posts
+	p.posts = p.spares[:0]
+	p.mutex.Unlock()
+	for _, post := range posts {
+		if p.kernel.At(post.at.Sub(p.zero), post.event); post.expected {
+			p.expected--
+		}
+	}
+	clear(posts)
+	p.spares = posts
+}
+
+func (p *Pacer) choose(agenda *sim.Agenda) (sim.Pending, bool) {
+	for {
+		now := time.Since(p.zero)
+		if p.collect(); now >= p.nextTick {
+			p.nextTick = now + tickPeriod
+			if err := p.Tick(now); err != nil {
+				p.kernel.Stop(err)
+				return sim.Pending{}, false
+			}
+		}
+		switch next, ok := agenda.Earliest(); {
+		case ok && next.At <= now:
+			p.Firing(next.Event, now-next.At)
+			return next, true
+		case !ok && p.expected == 0:
+			return sim.Pending{}, false
+		case !ok:
+			p.sleep(now, p.nextTick)
+		case p.expected == 0 && p.Over():
+			p.zero, p.alarmAt = p.zero.Add(now-next.At), sim.Never
+		default:
+			p.sleep(now, min(next.At, p.nextTick))
+		}
+	}
+}
+
+// sleep may end early.
+func (p *Pacer) sleep(now, until time.Duration) {
+	if until < p.alarmAt || p.alarmAt <= now {
+		p.alarmAt = until
+		if err := p.alarm.set(until - now); err != nil {
+			p.Tick, p.nextTick = func(time.Duration) error { return err }, now
+			return
+		}
+	}
+	<-p.wake
+}
