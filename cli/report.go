@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab"
+	"example.com/cachelab/lab/results"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -16,13 +18,15 @@ func (a *app) reportCommand() *cobra.Command {
 		Use:   "report DIR...",
 		Short: "Print and redraw saved results, or merge the shards of a run",
 		Example: `  cachelab report results/tour --png
-  cachelab report results/tour --baseline lease`,
-		Args: cobra.ExactArgs(1),
+  cachelab report results/tour --baseline lease
+  cachelab report results/sweep-shards
+  cachelab report from-host-a from-host-b --out results/sweep`,
+		Args: cobra.MinimumNArgs(1),
 	}
 	var f summaryFlags
-	f.add(c, "DIR itself")
+	f.add(c, "where they are, or results/NAME for shards")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		r, err := lab.Open(c.Context(), args[0])
+		r, dir, err := openOrMerge(c.Context(), args, f.outputFlags)
 		if err != nil {
 			return blame(err)
 		}
@@ -32,9 +36,21 @@ func (a *app) reportCommand() *cobra.Command {
 		if err := f.checkBaseline(r.Strategies()); err != nil {
 			return err
 		}
-		return a.publish(c, r, cmp.Or(f.out, args[0]), f)
+		return a.publish(c, r, dir, f)
 	}
 	return c
+}
+
+// openOrMerge also returns the folder to write.
+func openOrMerge(ctx context.Context, paths []string, f outputFlags) (r *results.Results, dir string, err error) {
+	if len(paths) == 1 && !lab.HoldsShards(paths[0]) {
+		r, err = lab.Open(ctx, paths[0])
+		return r, cmp.Or(f.out, paths[0]), err
+	}
+	if r, err = lab.Merge(ctx, paths...); err != nil {
+		return nil, "", err
+	}
+	return r, f.dir(r.Experiment), nil
 }
 
 // summaryFlags are for the commands that end in a summary.

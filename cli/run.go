@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,9 @@ import (
 
 type runFlags struct {
 	summaryFlags
-	jobs int
+	jobs   int
+	resume bool
+	shard  string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -30,6 +33,10 @@ func (a *app) runCommand() *cobra.Command {
 	var f runFlags
 	c.Flags().IntVar(&f.jobs, "jobs", 0, "run `N` cells at once (default: one a core, as memory allows)")
 	f.add(c, "results/NAME")
+	c.Flags().BoolVar(&f.resume, "resume", false, "skip the cells that an interrupted run finished")
+	c.Flags().StringVar(&f.shard, "shard", "", "run only part `K/N` of the cells, into results/NAME-shards, for report")
+	c.MarkFlagsMutuallyExclusive("shard", "baseline")
+	c.MarkFlagsMutuallyExclusive("shard", "png")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if err := atLeastOne(c, "jobs", f.jobs); err != nil {
 			return err
@@ -37,6 +44,9 @@ func (a *app) runCommand() *cobra.Command {
 		e, err := load(args)
 		if err != nil {
 			return err
+		}
+		if c.Flags().Changed("shard") {
+			return a.runShard(c, e, f)
 		}
 		return a.run(c, e, f)
 	}
@@ -51,13 +61,22 @@ func (a *app) run(c *cobra.Command, e *lab.Experiment, f runFlags) error {
 	if err := e.CheckSave(dir, f.save); err != nil {
 		return blame(err)
 	}
-	bar := newProgress(a.stderr)
-	r, err := e.Run(c.Context(), lab.RunOptions{Jobs: f.jobs, Progress: bar.set})
-	bar.clear()
-	if err != nil {
+	if lab.HoldsShards(dir) {
+		return fmt.Errorf("%s holds shards, which report would take for this run; choose another folder with --out", dir)
+	}
+	var r *results.Results
+	checkpoint := a.checkpoint(dir, f)
+	if err := a.keeping(checkpoint, f, func(options lab.RunOptions) (err error) {
+		r, err = e.Run(c.Context(), options)
+		return err
+	}); err != nil {
 		return blame(err)
 	}
-	return a.publish(c, r, dir, f.summaryFlags)
+	err := a.publish(c, r, dir, f.summaryFlags)
+	if err == nil || errors.Is(err, errExpectations) {
+		err = cmp.Or(blame(checkpoint.Clear()), err)
+	}
+	return err
 }
 
 // publish saves results and prints them.

@@ -19,18 +19,30 @@ import (
 
 // Open reads the results that Save wrote into a folder, in this release or an earlier one.
 // Given a summary.json, or a folder without a timeline.csv, it returns Results without Details.
+// Given a folder of shards, it merges them.
 func Open(ctx context.Context, path string) (*results.Results, error) {
 	r, err := open(ctx, path)
-	if err != nil && ctx.Err() == nil {
-		return nil, InputError{err}
+	if err != nil {
+		return nil, blameFiles(ctx, err)
 	}
-	return r, err
+	return r, nil
+}
+
+// blameFiles marks a failure to read what the caller named, unless it came of an interruption.
+func blameFiles(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() == nil {
+		return InputError{err}
+	}
+	return err
 }
 
 func open(ctx context.Context, path string) (*results.Results, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
+	}
+	if HoldsShards(path) {
+		return merge(ctx, []string{path})
 	}
 	if !info.IsDir() {
 		return openSummary(path)

@@ -27,12 +27,6 @@ type row struct {
 	hotKeys, bigKeys []world.NamedKey
 }
 
-// A reading is one seed's metrics in one scope.
-type reading struct {
-	values   []float64 // as in metrics.Catalog
-	cutShort bool
-}
-
 func newRows(plan *experiment.Experiment) (rows []*row) {
 	for _, p := range plan.Points {
 		params := results.Params{}
@@ -86,30 +80,12 @@ func marksOf(c *world.Config) (marks []results.Mark) {
 	return marks
 }
 
-func (r *row) record(seed int, measured world.Measurements) {
-	readings := make([]reading, len(measured.Tallies))
-	for i, tally := range measured.Tallies {
-		readings[i] = reading{make([]float64, len(metrics.Catalog)), tally.StaleAgeCutShort}
-		for m, metric := range metrics.Catalog {
-			readings[i].values[m] = metric.Of(tally)
-		}
-	}
-	if c := r.point.Config; seed == 0 {
-		r.hotKeys, r.bigKeys = c.NameKeys(measured.HotKeys), c.NameKeys(measured.BigKeys)
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.seeds[seed], r.detail.Timelines[seed] = readings, measured.Timeline
-	measured.Tallies[0].Latency.AddTo(r.detail.Latency)
-	measured.Tallies[0].StaleAges().AddTo(r.detail.StaleAge)
-}
-
 // stat summarises the m-th metric of the catalog. It also reports whether a seed gave "never".
 func (r *row) stat(scope metrics.Scope, m int) (stat *results.Stat, never bool) {
 	at, metric := slices.Index(r.scopes, scope), metrics.Catalog[m]
 	values, cutShort := make([]float64, len(r.seeds)), false
 	for seed, readings := range r.seeds {
-		values[seed], cutShort = readings[at].values[m], cutShort || readings[at].cutShort
+		values[seed], cutShort = readings[at].Values[m], cutShort || readings[at].CutShort
 	}
 	if stat = results.NewStat(metric, values); stat != nil {
 		stat.AtLeast = cutShort && metric.Is(metrics.OfStale) && metric.Is(metrics.Peak)

@@ -19,6 +19,8 @@ type RunOptions struct {
 	Jobs int
 	// Progress, if set, is told the share of the work that is done, several times a second.
 	Progress func(done float64)
+	// Checkpoint, if set, keeps each cell as it finishes.
+	Checkpoint *Checkpoint
 }
 
 // A job is one goroutine that runs cells, as the monitor sees it.
@@ -34,6 +36,17 @@ type job struct {
 type cell struct {
 	row  *row
 	seed int // from zero
+	// number counts through the rows, and within each through its seeds.
+	number int
+}
+
+func cellsOf(rows []*row) (cells []*cell) {
+	for _, r := range rows {
+		for seed := range r.seeds {
+			cells = append(cells, &cell{r, seed, len(cells)})
+		}
+	}
+	return cells
 }
 
 const monitorPeriod = 100 * time.Millisecond
@@ -43,9 +56,22 @@ var patience = 10 * time.Second
 
 // Run simulates every cell. If ctx ends, it returns ctx's error at once.
 func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Results, error) {
+	rows := newRows(e.plan)
+	cells := cellsOf(rows)
+	if err := e.runKeeping(ctx, Shard{}, cells, options, func(m *measurement) { cells[m.Cell].record(m) }); err != nil {
+		return nil, err
+	}
+	return collect(e.plan, rows), nil
+}
+
+// runCells gives keep each cell's measurement, from several goroutines.
+func (e *Experiment) runCells(ctx context.Context, list []*cell, options RunOptions, keep func(*measurement) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	rows, cells := newRows(e.plan), e.Cells()
+	cells := len(list)
+	if cells == 0 {
+		return nil
+	}
 	if options.Jobs <= 0 {
 		options.Jobs = e.defaultJobs()
 	}
@@ -55,9 +81,10 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Resu
 	for i := range jobs {
 		go func() {
 			for n := int(begun.Add(1)) - 1; n < cells && ctx.Err() == nil; n = int(begun.Add(1)) - 1 {
-				c := &cell{rows[n/e.plan.Seeds], n % e.plan.Seeds}
-				if err := jobs[i].run(ctx, c); err != nil {
-					cancel(fmt.Errorf("%s: %w", c, err))
+				if measured, err := jobs[i].run(ctx, list[n]); err != nil {
+					cancel(fmt.Errorf("%s: %w", list[n], err))
+				} else if err := keep(list[n].measure(measured)); err != nil {
+					cancel(err)
 				} else if finished.Add(1) == int64(cells) {
 					close(allDone)
 				}
@@ -70,15 +97,15 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Resu
 	for {
 		select {
 		case <-allDone:
-			return collect(e.plan, rows), nil
+			return nil
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return context.Cause(ctx)
 		case <-ticker.C:
 			done := float64(finished.Load())
 			for i := range jobs {
 				share, err := jobs[i].watch(len(jobs))
 				if err != nil {
-					return nil, err
+					return err
 				}
 				done += share
 			}
@@ -89,12 +116,12 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Resu
 	}
 }
 
-func (j *job) run(ctx context.Context, c *cell) error {
+func (j *job) run(ctx context.Context, c *cell) (world.Measurements, error) {
 	j.now.Store(0)
 	j.pulses.Add(1)
 	j.cell.Store(c)
 	defer j.cell.Store(nil)
-	measured, err := world.Run(world.Cell{
+	return world.Run(world.Cell{
 		Config: c.row.point.Config, Strategy: c.row.strategy.Strategy, Seed: c.worldSeed(), Scopes: c.row.scopes,
 		Pulse: func(now time.Duration) error {
 			j.now.Store(int64(now))
@@ -102,10 +129,6 @@ func (j *job) run(ctx context.Context, c *cell) error {
 			return ctx.Err()
 		},
 	})
-	if err == nil {
-		c.row.record(c.seed, measured)
-	}
-	return err
 }
 
 // watch returns the share of its cell that the job has done, or an error if it is stuck.
