@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"example.com/cachelab/internal/metrics"
 )
@@ -99,4 +100,13 @@ func Baselines(expectations []*Expectation) (names []string) {
 		}
 	}
 	return names
+}
+
+// At returns the expectation for one sweep point alone, and for no requests from the end on.
+func (x *Expectation) At(p *Point, end time.Duration) *Expectation {
+	at := *x
+	if at.where = p.Values; at.Until == nil {
+		at.Until = &end
+	}
+	return &at
 }

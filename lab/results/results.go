@@ -108,7 +108,7 @@ func (s *Summary) Points() [][]Row { return slices.Collect(slices.Chunk(s.Rows, 
 // JSON returns the text of summary.json.
 func (s *Summary) JSON() ([]byte, error) { return indented(s) }
 
-func indented[T Summary | Comparison](document *T) ([]byte, error) {
+func indented[T Summary | Comparison | Advice | Capacities](document *T) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetIndent("", "  ")
