@@ -25,7 +25,12 @@ func (a *app) loadFlags(c *cobra.Command) func(args []string) (*lab.Experiment, 
 		}
 		e, err := lab.Load(c.Context(), append(args, experiments.Default)[0], options)
 		if err != nil {
-			return nil, err
+			return nil, blame(err)
+		}
+		if c.Name() != "check" { // which prints them with the file
+			for _, line := range e.TraceReports() {
+				_, _ = fmt.Fprintln(a.stderr, line)
+			}
 		}
 		for _, skipped := range e.Skipped() {
 			_, _ = fmt.Fprintln(a.stderr, "Skipped", skipped)

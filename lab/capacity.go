@@ -9,7 +9,7 @@ import (
 // Capacity is what an experiment's settings imply, in operations a second.
 // It is +Inf where operations take no time.
 type Capacity struct {
-	// Offered is the requests a second with every workload at its peak.
+	// Offered is the requests a second with every workload at its peak, and every trace at its mean.
 	Offered float64
 	// DBReads and DBWrites are the most that the database serves of either alone.
 	DBReads, DBWrites float64
@@ -36,6 +36,8 @@ func (e *Experiment) Capacities() (all []Capacity) {
 			rate := w.Base().Rate
 			if synthetic, ok := w.Settings.(workloads.Synthetic); ok {
 				rate = max(synthetic.Timing().OpeningRate(), synthetic.Timing().PeakRate)
+			} else if trace, ok := w.Settings.(*workloads.Trace); ok {
+				rate = trace.MeanRate()
 			}
 			capacity.Offered += rate
 		}

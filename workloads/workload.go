@@ -3,7 +3,14 @@
 // workload's name, so every strategy meets the same requests.
 package workloads
 
-import "time"
+import (
+	"time"
+
+	"example.com/cachelab/workloads/traces"
+)
+
+// MaxRows is the limit on a run's rows.
+const MaxRows = traces.MaxKeys
 
 // A Request is one arrival.
 type Request struct {
@@ -42,7 +49,7 @@ type Source interface {
 // Common holds the keys that every kind of workload takes.
 type Common struct {
 	Name    string        `key:"name" help:"for expectations and paths; by default the kind"`
-	Rate    float64       `key:"rate" max:"1e9" help:"requests a second"`
+	Rate    float64       `key:"rate" max:"1e9" help:"requests a second; a trace with times keeps them unless this is set"`
 	From    time.Duration `key:"from" help:"when it starts"`
 	Until   time.Duration `key:"until" zero:"end" min:"1ns" help:"when it stops"`
 	Part    string        `key:"part" zero:"all" help:"the [[data.part]] that it reads and writes"`
@@ -95,7 +102,7 @@ type Scene struct {
 	Spare    map[string]IDRange
 	Duration time.Duration
 	// TraceKeys gives the id of each key in the run's traces.
-	TraceKeys *Keys
+	TraceKeys *traces.Keys
 }
 
 // An IDRange is Count ids from First up.
@@ -104,7 +111,7 @@ type IDRange struct{ First, Count int64 }
 // Hottest returns the ids of the n most read rows.
 func (s *Scene) Hottest(n int) []int64 {
 	if s.TraceKeys != nil {
-		return s.TraceKeys.hottest(n)
+		return s.TraceKeys.Top(n, s.TraceKeys.Reads)
 	}
 	order, ids := s.order(byReads), make([]int64, min(int64(n), s.Rows))
 	for i := range ids {

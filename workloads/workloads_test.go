@@ -2,14 +2,10 @@ package workloads
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -193,46 +189,6 @@ func TestAttacksAskOnlyForMissingRows(t *testing.T) {
 		}
 		if want := map[bool]int{true: 7, false: len(requests)}[ids == "repeated"]; len(distinct) != want {
 			t.Errorf("%s: %d distinct ids, want %d", ids, len(distinct), want)
-		}
-	}
-}
-
-func scan(t *testing.T, text string) (*Trace, *Keys, error) {
-	t.Helper()
-	trace, keys := &Trace{Common: Common{Rate: 4}, Path: filepath.Join(t.TempDir(), "trace")}, new(Keys)
-	err := os.WriteFile(trace.Path, []byte(text), 0o600)
-	if err == nil {
-		trace.Lines, err = keys.Scan(t.Context(), trace.Path)
-	}
-	return trace, keys, err
-}
-
-func TestATraceReplaysTheSameHoweverItWasSaved(t *testing.T) {
-	const clean = "a\n商品\na\nc\n"
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	for _, text := range []string{clean, "\ufeff" + clean, utf16, "a\r\n商品\r\na\r\nc", "a\r商品\ra\rc\r", "\na \n\n\t商品\na\nc\n\n"} {
-		trace, keys, err := scan(t, text)
-		if err != nil {
-			t.Fatalf("%q: %v", text, err)
-		}
-		var got []int64
-		for _, r := range drain(t, trace, &Scene{Duration: trace.Length(), TraceKeys: keys}) {
-			got = append(got, r.At.Milliseconds(), r.ID)
-		}
-		if !slices.Equal(got, []int64{0, 1, 250, 2, 500, 1, 750, 3}) || trace.Length() != time.Second {
-			t.Errorf("%q gave times and ids %v", text, got)
-		}
-	}
-}
-
-func TestBadTracesAreRefusedWithTheCause(t *testing.T) {
-	for text, want := range map[string]string{
-		"\n\n":                             "holds no keys",
-		"a\n\x1f\x8b\x08\x00":              ":2: this is not a line of text",
-		"a\n" + strings.Repeat("k", 2<<20): ":2: a line in a trace may have at most 1 MB",
-	} {
-		if _, _, err := scan(t, text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -91,6 +92,7 @@ type loader struct {
 	options  Options
 	problems *schema.Problems
 	traces   map[string]*traceSet
+	failure  error // of the machine, while reading one
 	skipped  []string
 	// The file's strategies that the options left out, and the swept keys that went with them.
 	unpicked, unswept []string
@@ -100,7 +102,7 @@ type loader struct {
 func Load(ctx context.Context, file File, options Options) (*Experiment, error) {
 	l := &loader{ctx: ctx, file: file, options: options, problems: new(schema.Problems), traces: map[string]*traceSet{}}
 	e := l.load()
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), l.failure); err != nil {
 		return nil, err
 	}
 	if err := l.problems.Err(); err != nil {

@@ -129,6 +129,9 @@ func (e *Experiment) TOML() string {
 			fmt.Fprintf(&out, "where = %s\n", where)
 		}
 	}
+	if reports := e.TraceReports(); len(reports) > 0 {
+		fmt.Fprintf(&out, "\n# %s\n", strings.Join(reports, "\n# "))
+	}
 	return out.String()
 }
 

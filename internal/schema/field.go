@@ -17,7 +17,7 @@ import (
 //	min, max, above  bounds, written as in a file; min is zero by default
 //	oneof            the words that a string may be
 //	zero             a word, such as "never", for the zero value
-//	unit             "bytes" or "bits/s"
+//	unit             "bytes", "bits/s", or "column" for a string that may be written as a number
 //	follows          the key whose value it takes when it is absent
 type Field struct {
 	Key   string
@@ -150,14 +150,14 @@ func (f Field) setEach(table *Node) error {
 		return expected("a table with keys from "+strings.Join(members.Keys(), ", "), table)
 	}
 	for _, m := range table.Members {
-		i := slices.Index(members.Keys(), m.Key)
+		i := slices.Index(members.Keys(), strings.ToLower(m.Key))
 		if i < 0 {
 			return fmt.Errorf("unknown key %q; %s", m.Key, Suggest(m.Key, members.Keys()))
 		}
 		if err := members[i].set(m.Node); err != nil {
 			return fmt.Errorf("%s: %w", m.Key, err)
 		}
-		f.value.SetMapIndex(reflect.ValueOf(m.Key), members[i].value)
+		f.value.SetMapIndex(reflect.ValueOf(members[i].Key), members[i].value)
 	}
 	return nil
 }
@@ -165,6 +165,7 @@ func (f Field) setEach(table *Node) error {
 var (
 	durationType = reflect.TypeFor[time.Duration]()
 	latencyType  = reflect.TypeFor[sim.Latency]()
+	textsType    = reflect.TypeFor[[]string]()
 )
 
 func (f Field) wholeScale(v reflect.Value) scale[int64] {
@@ -196,9 +197,14 @@ func (f Field) parseInto(v reflect.Value, n *Node) error {
 	case v.CanFloat():
 		x, err := f.realScale().read(n, f.tag)
 		return assign(v, x, err)
+	case v.Kind() == reflect.String && n.Kind == Number && f.tag.Get("unit") == "column":
+		return assign(v, n.Text, nil)
 	case v.Kind() == reflect.String:
 		text, err := parseText(n, strings.Fields(f.tag.Get("oneof")))
 		return assign(v, text, err)
+	case v.Type() == textsType:
+		texts, err := parseTexts(n)
+		return assign(v, texts, err)
 	case v.Kind() == reflect.Bool && n.Kind != Bool:
 		return expected("true or false", n)
 	case v.Kind() == reflect.Bool:
@@ -255,6 +261,19 @@ func parseText(n *Node, words []string) (string, error) {
 	return "", fmt.Errorf("unknown value %s; %s", shorten(n.String()), Suggest(n.Text, words))
 }
 
+// parseTexts takes one text for a list of one, as --set writes it.
+func parseTexts(n *Node) (texts []string, err error) {
+	items := n.Items
+	if n.Kind != List {
+		items = []*Node{n}
+	}
+	texts = make([]string, len(items))
+	for i := 0; i < len(items) && err == nil; i++ {
+		texts[i], err = parseText(items[i], nil)
+	}
+	return texts, err
+}
+
 // Node returns the field's value, or nil if it is an unset pointer.
 func (f Field) Node() *Node {
 	if f.value.Kind() == reflect.Map {
@@ -273,6 +292,12 @@ func (f Field) Node() *Node {
 		return f.wholeScale(v).format(v.Int())
 	case v.CanFloat():
 		return f.realScale().format(v.Float())
+	case v.Type() == textsType:
+		list := &Node{Kind: List}
+		for _, text := range v.Seq2() {
+			list.Items = append(list.Items, &Node{Kind: String, Text: text.String()})
+		}
+		return list
 	case v.Kind() == reflect.Bool:
 		return &Node{Kind: Bool, Text: fmt.Sprint(v.Bool())}
 	default:

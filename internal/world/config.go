@@ -11,6 +11,7 @@ import (
 	"example.com/cachelab/internal/fakequeue"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/workloads"
+	"example.com/cachelab/workloads/traces"
 )
 
 // Config is everything about a run but its strategy and seed.
@@ -23,7 +24,7 @@ type Config struct {
 	Queue     fakequeue.Config
 	Workloads []Workload
 	Events    []Event
-	TraceKeys *workloads.Keys
+	TraceKeys *traces.Keys
 }
 
 // Timing holds the top-level keys about time.
@@ -37,7 +38,7 @@ type Timing struct {
 // Data is an experiment's [data] table.
 type Data struct {
 	Rows      int64  `key:"rows" min:"1" max:"1e8" help:"rows in the database; with a trace, by default its distinct keys"`
-	ValueSize int64  `key:"value_size" unit:"bytes" max:"512MB" help:"of a cached row; with parts, their sum"`
+	ValueSize int64  `key:"value_size" unit:"bytes" max:"512MB" help:"of a cached row; with parts, their sum; with a trace that records sizes, their mean"`
 	SizeP99   int64  `key:"value_size_p99" unit:"bytes" zero:"same" min:"1B" max:"512MB" help:"makes sizes lognormal over rows, with value_size as their median"`
 	BigRows   int64  `key:"big_rows" max:"1e6" help:"the most read rows that have big_size instead"`
 	BigSize   int64  `key:"big_size" unit:"bytes" max:"512MB" help:"of those"`

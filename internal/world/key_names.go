@@ -13,7 +13,7 @@ type NamedKey struct {
 	Value float64
 }
 
-// NameKeys is slow with a trace, whose keys it must search.
+// NameKeys gives a trace's rows the names that it has for them.
 func (c *Config) NameKeys(keys []fakeredis.Ranked) []NamedKey {
 	named := make([]NamedKey, len(keys))
 	for i, k := range keys {

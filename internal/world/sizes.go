@@ -45,6 +45,8 @@ func (d *Data) sizer(scene *workloads.Scene) func(strategies.Key) uint32 {
 			size = float64(d.ValueSize) * float64(d.GroupSize)
 		case d.BigRows > 0 && big[key.ID]:
 			size = float64(d.BigSize)
+		case scene.TraceKeys != nil && scene.TraceKeys.Size(key.ID) > 0:
+			size = float64(scene.TraceKeys.Size(key.ID))
 		}
 		if key.Part > 0 {
 			size = math.Round(size * shares[key.Part-1])

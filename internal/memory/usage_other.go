@@ -1,0 +1,7 @@
+//go:build !linux
+
+package memory
+
+import "math"
+
+func usage() (resident, addressesLeft int64) { return 0, math.MaxInt64 }

@@ -1,0 +1,93 @@
+package traces
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+// This file tells fills from writes. At a cache both are sets, and a fill that
+// was replayed as a write would invent staleness.
+
+// A keyState follows one key in the recorded cache.
+type keyState struct {
+	// cachedUntil, where gets don't say how they went, is the time before which they must have hit.
+	cachedUntil time.Duration
+	missedAt    time.Duration
+	unfilled    uint32 // misses, each of which accounts for one set
+	// filling means that the last operation was a fill, which a hash or list may need more commands for.
+	filling bool
+	deleted bool // the row is
+}
+
+// Redis reckons a TTL from a clock that is a little behind MONITOR's.
+const ttlSlack = 10 * time.Millisecond
+
+func (k *keyState) read(r *record, within time.Duration) {
+	misses := r.misses
+	if misses == unknown && r.at >= k.cachedUntil {
+		misses = r.count
+	}
+	if k.filling = false; misses > 0 {
+		k.forgetOldMisses(r.at, within)
+		k.missedAt, k.unfilled = r.at, uint32(min(int64(k.unfilled)+misses, math.MaxUint32))
+	}
+}
+
+func (k *keyState) forgetOldMisses(at, within time.Duration) {
+	if at-k.missedAt > within {
+		k.unfilled, k.filling = 0, false
+	}
+}
+
+// store returns how many of the record's sets are fills. Nothing fills a deleted row: a set brings it back.
+func (k *keyState) store(r *record, within time.Duration) (fills int64) {
+	k.forgetOldMisses(r.at, within)
+	switch {
+	case k.deleted:
+		k.unfilled = 0
+	case k.filling && r.ttl == keepTTL:
+		fills = r.count
+	default:
+		fills = min(r.count, int64(k.unfilled))
+		k.unfilled -= uint32(fills)
+	}
+	k.expire(r)
+	k.filling = fills > 0 && r.ttl == keepTTL
+	return fills
+}
+
+func (k *keyState) expire(r *record) {
+	switch k.filling = false; {
+	case r.ttl == forever, r.ttl == keepTTL && r.at >= k.cachedUntil:
+		k.cachedUntil = forever
+	case r.ttl >= 0:
+		k.cachedUntil = r.at + min(r.ttl, forever-r.at) - ttlSlack
+	}
+}
+
+// A suspicion gathers evidence that a blind trace, whose sets are taken for writes, was recorded at a cache.
+// Where requests are independent, at most 37% of sets follow exactly one recent get of their key.
+type suspicion struct {
+	sets, likeFills int64
+	line            int64
+	op              string
+}
+
+func (s *suspicion) note(k *keyState, r *record, op string, line int64, within time.Duration) {
+	k.forgetOldMisses(r.at, within)
+	if s.sets++; k.unfilled == 1 {
+		if s.likeFills++; s.line == 0 {
+			s.line, s.op = line, op
+		}
+	}
+	k.unfilled = 0
+}
+
+func (s *suspicion) err() error {
+	if s.likeFills < 10 || s.likeFills*2 <= s.sets {
+		return nil
+	}
+	return fmt.Errorf("like this one, %d of %d sets follow a single get of their key, as a cache's fills do, and no column tells hits from misses; "+
+		"list %q in `operations.fill-or-write` if this is a cache's traffic, or in `operations.write` if not", s.likeFills, s.sets, s.op)
+}

@@ -1,0 +1,145 @@
+package traces
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A record is one operation on one key, as the file has it. Its bytes last until the next is read.
+type record struct {
+	at      time.Duration // from any origin
+	key, op []byte        // with no op, it is a read
+	count   int64
+	misses  int64 // of those, or unknown
+	size    int64 // of the value, or zero
+	// ttl is how long a store leaves the key in the recorded cache, or one of the constants below.
+	ttl      time.Duration
+	scripted bool
+}
+
+const (
+	unknown               = -1
+	forever time.Duration = math.MaxInt64
+	keepTTL time.Duration = -2
+)
+
+// A parser reads one format. It sets the fields that the format has, and returns io.EOF at the end.
+type parser interface{ next(*record) error }
+
+// A layout is what a file's records tell.
+type layout struct {
+	timed bool
+	// actions has the format's defaults. Other operations are errors, unless it skipsOthers.
+	actions     map[string]Action
+	skipsOthers bool
+	// blind means that nothing tells a get that missed from one that hit.
+	blind bool
+	// storesFirst means that a fill may be listed just before the get that missed.
+	storesFirst bool
+}
+
+func newParser(in *input, o *Options, report *Report) (parser, layout, error) {
+	switch o.Format {
+	case "keys":
+		return keyLines{in.lines()}, layout{}, nil
+	case "oracle-general":
+		return &oracle{input: in}, layout{timed: true}, nil
+	case "monitor":
+		return &monitor{lines: in.lines()}, layout{timed: true, actions: actionsOf(redis), skipsOthers: true}, nil
+	}
+	return newTable(in.lines(), o, report)
+}
+
+type keyLines struct{ *lines }
+
+func (k keyLines) next(r *record) (err error) {
+	r.key, err = k.nextText()
+	return err
+}
+
+// oracle reads libCacheSim's records: u32 seconds, u64 id, u32 size and i64 next access, little-endian.
+type oracle struct {
+	*input
+	buffer [oracleBytes]byte
+	key    []byte
+}
+
+const oracleBytes = 24
+
+func (o *oracle) next(r *record) error {
+	b := o.buffer[:]
+	_, err := io.ReadFull(o, b)
+	if errors.Is(err, io.EOF) {
+		return err
+	}
+	switch o.line++; {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		o.unended = true
+		return errCutShort
+	case err != nil:
+		return err
+	case o.line == 1 && !isOracle(b):
+		return errors.New("this is not an oracle-general record")
+	}
+	o.key = strconv.AppendUint(o.key[:0], binary.LittleEndian.Uint64(b[4:]), 10)
+	r.at, r.key, r.size = time.Duration(binary.LittleEndian.Uint32(b))*time.Second, o.key, int64(binary.LittleEndian.Uint32(b[12:]))
+	return nil
+}
+
+// isOracle goes by the next access: a position in the trace, or a mark for none. No text looks like either.
+func isOracle(head []byte) bool {
+	if len(head) < oracleBytes {
+		return false
+	}
+	next := int64(binary.LittleEndian.Uint64(head[16:]))
+	return next >= -2 && next < 1<<40 || next == math.MaxInt64
+}
+
+var (
+	monitorStart = regexp.MustCompile(`^\+?\d+\.\d+ \[\d+ \S+\] "`)
+	twitterStart = regexp.MustCompile(`^"?\d+"?[,;\t].*([,;\t] ?"?\d+"?){3}[,;\t] ?"?[a-zA-Z]+"?[,;\t] ?"?\d+"?$`)
+	tableName    = regexp.MustCompile(`(?i)\.[ct]sv(\.gz|\.zstd?)?$`)
+)
+
+// detect names the format of a file from its first bytes. Whatever looks like a table is csv, which
+// then asks for what it can't find: taken for keys, each of its lines would be a key of its own.
+func detect(in *input, path string, o *Options) (string, error) {
+	head, err := in.Peek(bufferBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", err
+	}
+	if isOracle(head) {
+		return "oracle-general", nil
+	}
+	sample, _ := newInput(in.ctx, bytes.NewReader(nil))
+	sample.Reset(bytes.NewReader(head))
+	text, format := sample.lines(), "keys"
+	for n := range mostTitleLines {
+		line, err := text.nextText()
+		if err != nil {
+			break
+		}
+		cells, _ := splitAtBest(line)
+		names := headingsOf(cells)
+		switch several := len(cells) > 1; {
+		case monitorStart.Match(line):
+			return "monitor", nil
+		case slices.Contains(names, "op_count") && slices.Contains(names, "key_size"):
+			return "meta", nil
+		case o.Columns["key"] != "", several && slices.ContainsFunc(names, isKeyHeading), n == 0 && tableName.MatchString(path) && isKeyHeading(names[0]):
+			return "csv", nil
+		case twitterStart.Match(line):
+			return "twitter", nil
+		case several && (tableName.MatchString(path) || slices.ContainsFunc(cells, looksLikeOperation) || slices.ContainsFunc(cells, looksLikeTime)):
+			format = "csv"
+		}
+	}
+	return format, nil
+}

@@ -1,0 +1,139 @@
+package traces
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"time"
+)
+
+// Scan reads a trace file, and adds its keys to keys.
+func Scan(ctx context.Context, path string, options Options, keys *Keys) (_ *Recording, err error) {
+	file, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	return scan(ctx, path, file, options, keys)
+}
+
+func scan(ctx context.Context, path string, file io.Reader, options Options, keys *Keys) (*Recording, error) {
+	if key, err := options.Check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
+	in, err := newInput(ctx, file)
+	if err == nil && options.Format == "auto" {
+		options.Format, err = detect(in, path, &options)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	m := &mapper{options: &options, chosen: options.chosenActions(), in: in, keys: keys, recording: new(Recording), spellings: map[string]*operation{}}
+	if m.recording.Format = options.Format; options.Ignore != "" {
+		m.ignore = regexp.MustCompile(options.Ignore)
+	}
+	if err = m.readAll(); err == nil {
+		err = m.finish()
+	}
+	switch {
+	case errors.Is(err, ErrSpool), err != nil && ctx.Err() != nil:
+		return nil, err
+	case err != nil && options.Format == "oracle-general":
+		return nil, fmt.Errorf("%s: record %d: %w", path, in.line, err)
+	case err != nil:
+		return nil, fmt.Errorf("%s:%d: %w", path, max(in.line, 1), err)
+	case m.recording.Requests == 0 && m.recording.Skipped > 0:
+		return nil, fmt.Errorf("%s holds no requests: all %d of its operations were skipped", path, m.recording.Skipped)
+	case m.recording.Requests == 0:
+		return nil, fmt.Errorf("%s holds no keys", path)
+	}
+	return m.recording, nil
+}
+
+func (m *mapper) readAll() error {
+	report := &m.recording.Report
+	p, layout, err := newParser(m.in, m.options, report)
+	m.layout, m.recording.Timed = layout, layout.timed
+	r, now := record{count: 1}, time.Duration(0)
+	for err == nil {
+		if err = p.next(&r); err != nil {
+			break
+		}
+		if r.at < now {
+			err = m.noteLate(now - r.at)
+		}
+		if now = max(now, r.at); r.count > maxRequests {
+			return errTooManyRequests
+		} else if err != nil {
+			return err
+		}
+		r.at = now
+		if err = m.take(&r); err == nil {
+			report.Records++
+		}
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		if m.in.cut {
+			report.Truncated = &Truncation{m.in.line + 1, errCutShort.Error()}
+		}
+	case m.in.unended && report.Records > 0 && !isLimit(err):
+		report.Truncated = &Truncation{m.in.line, err.Error()}
+	default:
+		return err
+	}
+	if t, ok := p.(*table); ok && report.Format == "csv" && t.clock.dates == "" && t.clock.unit > 0 {
+		report.TimeUnit = t.clock.unit.String()[len("1"):]
+	}
+	return nil
+}
+
+func isLimit(err error) bool {
+	return errors.Is(err, errTooManyKeys) || errors.Is(err, errTooManyRequests) || errors.Is(err, ErrSpool)
+}
+
+func (m *mapper) noteLate(by time.Duration) error {
+	if by > m.options.MaxLate {
+		return fmt.Errorf("the time goes back by %s; sort the trace with the oldest first, or raise `max_late` to replay it in the file's order", by)
+	}
+	report := &m.recording.Report
+	if report.OutOfOrder == nil {
+		report.OutOfOrder = &Disorder{FirstLine: m.in.line}
+	}
+	report.OutOfOrder.Records++
+	report.OutOfOrder.WorstSeconds = max(report.OutOfOrder.WorstSeconds, by.Seconds())
+	return nil
+}
+
+func (m *mapper) finish() error {
+	report := &m.recording.Report
+	if err := m.release(); err != nil {
+		return err
+	}
+	if late := report.OutOfOrder; late != nil && late.Records*2 > report.Records {
+		m.in.line = late.FirstLine
+		return fmt.Errorf("from here on, %d of %d records are out of order; sort the trace with the oldest first", late.Records, report.Records)
+	}
+	if err := m.suspicion.err(); err != nil {
+		m.in.line = m.suspicion.line
+		return err
+	}
+	report.Skipped = report.Ignored
+	for _, op := range m.operations {
+		for action, count := range op.counts {
+			if count > 0 {
+				report.Operations = append(report.Operations, Mapping{Printable(op.name), Action(action).String(), count})
+			}
+		}
+		report.Skipped += op.counts[fill] + op.counts[skip]
+		delete(m.chosen, op.name)
+	}
+	slices.SortStableFunc(report.Operations, func(a, b Mapping) int { return cmp.Compare(b.Count, a.Count) })
+	report.Unmet = slices.Sorted(maps.Keys(m.chosen))
+	return m.recording.finish()
+}
