@@ -26,20 +26,27 @@ func (l *loader) paths(root *schema.Node) pathIndex { return indexPaths(l.draft(
 func (l *loader) assign(root *schema.Node) (_ *schema.Node, done []assignment) {
 	for _, text := range l.options.Set {
 		pos := schema.Pos{Source: "--set " + text}
-		key, value, ok := strings.Cut(text, "=")
+		key, value, ok := cutAssignment(text, pos, l.problems)
 		if !ok {
-			l.problems.Addf(pos, "", "expected KEY=VALUE, such as workload.rate=5000")
 			continue
 		}
-		p, err := l.paths(root).resolve(strings.TrimSpace(key))
+		p, err := l.paths(root).resolve(key)
 		if err != nil {
 			l.problems.Addf(pos, "", "%v", err)
 			continue
 		}
-		a := assignment{p, schema.ParseValue(strings.TrimSpace(value), pos)}
+		a := assignment{p, value}
 		root, done = a.apply(root, a.value), append(done, a)
 	}
 	return root, done
+}
+
+func cutAssignment(text string, pos schema.Pos, problems *schema.Problems) (key string, _ *schema.Node, ok bool) {
+	key, value, ok := strings.Cut(text, "=")
+	if !ok {
+		problems.Addf(pos, "", "expected KEY=VALUE, such as workload.rate=5000")
+	}
+	return strings.TrimSpace(key), schema.ParseValue(strings.TrimSpace(value), pos), ok
 }
 
 // flatten lists a table's keys as dotted paths, whether or not they were quoted.
