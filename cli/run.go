@@ -17,6 +17,7 @@ type runFlags struct {
 	jobs   int
 	resume bool
 	shard  string
+	live   liveFlags
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -26,7 +27,8 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  cachelab run
   cachelab run breakdown --seeds 10
   cachelab run consistency --set workload.rate=20000 --set strategy.ttl=1m
-  cachelab run my.toml --strategy write-then-delete --strategy lease+bloom --json`,
+  cachelab run my.toml --strategy write-then-delete --strategy lease+bloom --json
+  cachelab run consistency --redis embedded --seeds 1 --set duration=15s`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	load := a.loadFlags(c)
@@ -35,10 +37,11 @@ func (a *app) runCommand() *cobra.Command {
 	f.add(c, "results/NAME")
 	c.Flags().BoolVar(&f.resume, "resume", false, "skip the cells that an interrupted run finished")
 	c.Flags().StringVar(&f.shard, "shard", "", "run only part `K/N` of the cells, into results/NAME-shards, for report")
+	f.live.add(c)
 	c.MarkFlagsMutuallyExclusive("shard", "baseline")
 	c.MarkFlagsMutuallyExclusive("shard", "png")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		if err := atLeastOne(c, "jobs", f.jobs); err != nil {
+		if err := cmp.Or(atLeastOne(c, "jobs", f.jobs), f.live.check(c)); err != nil {
 			return err
 		}
 		e, err := load(args)
@@ -63,6 +66,9 @@ func (a *app) run(c *cobra.Command, e *lab.Experiment, f runFlags) error {
 	}
 	if lab.HoldsShards(dir) {
 		return fmt.Errorf("%s holds shards, which report would take for this run; choose another folder with --out", dir)
+	}
+	if c.Flags().Changed("redis") {
+		return a.runLive(c, e, dir, f)
 	}
 	var r *results.Results
 	checkpoint := a.checkpoint(dir, f)

@@ -41,6 +41,9 @@ const (
 	keyBytes     = 100
 )
 
+// KeyBytes returns the memory that a key takes with a value of that size.
+func KeyBytes(valueSize int64) int64 { return keyBytes + valueSize }
+
 func (c Config) nanosPerByte() float64 {
 	if c.Bandwidth == 0 {
 		return 0

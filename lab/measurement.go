@@ -5,6 +5,7 @@ import (
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 
+	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/world"
 )
@@ -18,6 +19,7 @@ type measurement struct {
 	Timeline          []float64
 	Latency, StaleAge buckets
 	HotKeys, BigKeys  []world.NamedKey // of the first seed only
+	Uses              fakeredis.Uses
 }
 
 // A reading is one seed's metrics in one scope.
@@ -48,7 +50,7 @@ func (b buckets) addTo(h *hdr.PackedHistogram) {
 
 func (c *cell) measure(measured world.Measurements) *measurement {
 	m := &measurement{
-		Cell: c.number, Readings: make([]reading, len(measured.Tallies)), Window: measured.Timeline.Window, Timeline: measured.Timeline.Values(),
+		Cell: c.number, Uses: measured.Uses, Readings: make([]reading, len(measured.Tallies)), Window: measured.Timeline.Window, Timeline: measured.Timeline.Values(),
 		Latency: bucketsOf(&measured.Tallies[0].Latency), StaleAge: bucketsOf(measured.Tallies[0].StaleAges()),
 	}
 	for i, tally := range measured.Tallies {

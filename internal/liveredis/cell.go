@@ -211,9 +211,9 @@ type Report struct {
 	HotKeys  []HotKey
 	// Filter says how one was held, if there was any.
 	Filter string
-	// Failed counts the commands that the server failed. Troubles explain that, and whatever else went wrong.
-	Failed   int64
-	Troubles []string
+	// Troubles tell what went wrong. Leftovers is the one about keys that are still on the server.
+	Troubles  []string
+	Leftovers string
 }
 
 // Close removes the cell's keys, whether or not its run came to an end.
@@ -226,7 +226,6 @@ func (c *Cell) Close() (r Report) {
 		s.running.Wait()
 	}
 	r.Counters, r.HotKeys = c.watch.end(p)
-	r.Failed = p.trouble.commands
 	if l := p.filters.layouts[strategies.FilterKey]; l != nil && l.mark == nil {
 		r.Filter = l.name + ".*"
 	} else if l != nil {
@@ -238,8 +237,11 @@ func (c *Cell) Close() (r Report) {
 		}
 	}
 	note(c.setUpErr, "the cache of time zero could not be set up")
-	note(p.trouble.first, fmt.Sprintf("%d commands failed", r.Failed))
-	note(p.removeAll(), fmt.Sprintf("keys under %s could not be removed, and will expire within %s", p.prefix, p.longestTTL))
-	note(c.pacer.Close(), "the timer could not be closed")
+	note(p.trouble.first, fmt.Sprintf("%d commands failed", p.trouble.commands))
+	if err := p.removeAll(); err != nil {
+		note(err, fmt.Sprintf("keys under %s could not be removed, and will expire within %s", p.prefix, p.longestTTL))
+		r.Leftovers = r.Troubles[len(r.Troubles)-1]
+	}
+	_ = c.pacer.Close() // nothing is lost
 	return r
 }

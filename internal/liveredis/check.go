@@ -8,7 +8,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/redis/go-redis/v9"
 
 	"example.com/cachelab/strategies"
@@ -31,8 +30,9 @@ func (s *Server) Prepare(ctx context.Context) error {
 			return s.cannot("HOTKEYS", err)
 		}
 	}
-	if o.Functions {
+	if o.Functions && s.library == "" {
 		if err := s.loadFunctions(ctx); err != nil {
+			_ = s.deleteFunctions() // from any master that took them
 			return s.cannot("functions (FUNCTION LOAD)", err)
 		}
 	}
@@ -142,41 +142,4 @@ func (p *port) tryNotices(ctx context.Context, key strategies.Key, readers int) 
 	case <-ctx.Done():
 		return lack("no message came")
 	}
-}
-
-// Room is what the fullest master has free. Zero bytes or connections mean that it won't say.
-type Room struct {
-	// Bytes is under its maxmemory or, with none, in its machine.
-	Bytes       float64
-	Connections int
-}
-
-// Room asks the server.
-func (s *Server) Room(ctx context.Context) (r Room) {
-	if s.embedded != nil {
-		memory, _ := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)() // zero if it can't be had
-		return Room{Bytes: float64(memory)}
-	}
-	least := func(sofar, limit, used float64) float64 {
-		if limit == 0 {
-			return sofar
-		}
-		return min(cmp.Or(sofar, limit), max(1, limit-used))
-	}
-	for _, info := range s.infos(ctx) {
-		r.Bytes = least(r.Bytes, cmp.Or(info["maxmemory"], info["total_system_memory"]), info["used_memory"])
-		r.Connections = int(least(float64(r.Connections), info["maxclients"], info["connected_clients"]))
-	}
-	return r
-}
-
-// Takes returns the most that the demand takes of one master.
-func (s *Server) Takes(d Demand) Room {
-	// The allocator's rounding, the table of expiries and longer names come on top of the model's count.
-	const overhead, bytesPerConnection = 1.5, 40 << 10
-	connections := s.connections(d)
-	if d.Notices {
-		connections += d.Instances * (1 + s.readers(d))
-	}
-	return Room{overhead*d.Bytes/float64(len(s.tags)) + float64(connections*bytesPerConnection), connections}
 }

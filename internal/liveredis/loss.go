@@ -1,7 +1,7 @@
 package liveredis
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -23,16 +23,16 @@ func (p *port) remove(keys []strategies.Key) error {
 		byMaster[p.master(key)] = append(byMaster[p.master(key)], p.all(key)...)
 		p.ledger.saw(key, strategies.Entry{})
 	}
-	var failures []error
+	var first error
 	for _, names := range byMaster {
 		for batch := range slices.Chunk(names, keysInUnlink) {
 			if err := p.server.client.Unlink(uncancelled, batch...).Err(); err != nil {
-				failures = append(failures, err)
+				first = cmp.Or(first, err)
 				break
 			}
 		}
 	}
-	return errors.Join(failures...)
+	return first
 }
 
 func (p *port) removeAll() error {

@@ -71,5 +71,15 @@ func (s *Server) loadFunctions(ctx context.Context) error {
 }
 
 func (s *Server) deleteFunctions() error {
-	return s.eachMaster(uncancelled, func(master *redis.Client) error { return master.FunctionDelete(uncancelled, s.library).Err() })
+	library := s.library
+	s.library = ""
+	return s.eachMaster(uncancelled, func(master *redis.Client) error { return master.FunctionDelete(uncancelled, library).Err() })
+}
+
+// Atomics says how the atomic commands are run.
+func (s *Server) Atomics() string {
+	if s.library != "" {
+		return "functions"
+	}
+	return "scripts"
 }

@@ -34,6 +34,8 @@ type Options struct {
 	Functions, HotKeys bool
 	// PlainFilters leaves BF.* and CF.* unused.
 	PlainFilters bool
+	// Crowd lifts the limit of Fits.
+	Crowd bool
 }
 
 // A Refusal is something that was asked for and can't be done, as opposed to a server that failed.
@@ -168,9 +170,9 @@ func tagsOf(ctx context.Context, cluster *redis.ClusterClient) ([]string, error)
 
 // Close removes the functions, if there are any, and hangs up.
 func (s *Server) Close() (err error) {
-	if s.library != "" {
+	if library := s.library; library != "" {
 		if err = s.deleteFunctions(); err != nil {
-			err = fmt.Errorf("the function library %s is left on the server: %w", s.library, s.address.scrub(err))
+			err = fmt.Errorf("the function library %s is left on the server: %w", library, s.address.scrub(err))
 		}
 	}
 	if s.client != nil {
@@ -185,8 +187,13 @@ func (s *Server) Close() (err error) {
 // Prefix begins the name of every key and channel.
 func (s *Server) Prefix() string { return "cachelab:" + s.run + ":" }
 
-// Address is where the server is, without any password.
-func (s *Server) Address() string { return s.address.String() }
+// String names the server, and says where it is.
+func (s *Server) String() string {
+	if s.embedded != nil {
+		return s.Name
+	}
+	return s.Name + " at " + s.address.String()
+}
 
 // Masters counts the servers that hold keys.
 func (s *Server) Masters() int { return len(s.tags) }

@@ -13,14 +13,17 @@ import (
 
 // What the server itself says: INFO, and HOTKEYS.
 
-// An info has INFO's numbers, by name.
-type info map[string]float64
+// An info is one master's reply to INFO.
+type info struct {
+	numbers map[string]float64
+	policy  string
+}
 
 // infos returns one for each master, or nil if any can't be had.
 func (s *Server) infos(ctx context.Context) (all []info) {
 	err := s.eachMaster(ctx, func(master *redis.Client) error {
 		sections, err := master.InfoMap(ctx).Result()
-		numbers := info{}
+		numbers := map[string]float64{}
 		for _, section := range sections {
 			for name, value := range section {
 				if x, err := strconv.ParseFloat(value, 64); err == nil {
@@ -28,7 +31,7 @@ func (s *Server) infos(ctx context.Context) (all []info) {
 				}
 			}
 		}
-		all = append(all, numbers)
+		all = append(all, info{numbers, sections["Memory"]["maxmemory_policy"]})
 		return err
 	})
 	if err != nil {
@@ -49,11 +52,12 @@ func growth(before, after []info) map[string]float64 {
 	}
 	grown := map[string]float64{}
 	for i := range after {
+		before, after := before[i].numbers, after[i].numbers
 		for _, name := range counters {
-			if now, has := after[i][name]; now < before[i][name] || after[i]["process_id"] != before[i]["process_id"] {
+			if now, has := after[name]; now < before[name] || after["process_id"] != before["process_id"] {
 				return nil
 			} else if has {
-				grown[name] += now - before[i][name]
+				grown[name] += now - before[name]
 			}
 		}
 	}

@@ -55,6 +55,9 @@ func columnsOf(s *results.Summary) []column {
 			columns = append(columns, c)
 		}
 	}
+	if s.Troubled() {
+		columns = append(columns, column{"redis_errors", "redis", "errors"})
+	}
 	if anyAbove(s, "recovery_s", 0) || slices.ContainsFunc(s.Rows, func(row results.Row) bool { return row.NeverRecovers }) {
 		columns = append(columns, column{"recovery_s", "recovers", "in"})
 	}
@@ -71,6 +74,9 @@ func extent(s *results.Summary) string {
 	parts := []string{plural(n, "strategy", "strategies"), plural(s.Seeds, "seed", "seeds")}
 	if len(s.Sweep) > 0 {
 		parts = slices.Insert(parts, 0, plural(len(s.Rows)/n, "sweep point", "sweep points"))
+	}
+	if s.Live != nil {
+		return strings.Join(parts, " × ") + ", " + liveServer(s.Live)
 	}
 	return strings.Join(parts, " × ")
 }
@@ -113,5 +119,5 @@ func footnotes(s *results.Summary) (notes []string) {
 	if len(overflowed) > 0 {
 		notes = append(notes, fmt.Sprintf("Work was dropped at app.max_in_flight under %s: see the metric overflow.", strings.Join(overflowed, ", ")))
 	}
-	return notes
+	return append(notes, liveNotes(s)...)
 }

@@ -14,7 +14,8 @@ import (
 // An Outcome is how one request ended.
 type Outcome struct {
 	workloads.Request
-	EndedAt time.Duration
+	// Latency is as it is recorded, so a failure's is no less than the timeout.
+	EndedAt, Latency time.Duration
 	// Answer is what a read was given, or what a write committed or drafted.
 	Answer          strategies.Entry
 	Err             error
@@ -53,7 +54,7 @@ func (wk *worker) conclude(err error, endedAt time.Duration) {
 	}
 	account.Record(series, latency)
 	if w.Witness != nil {
-		w.Witness(Outcome{wk.Request, endedAt, wk.call.Answer, err, stale, degraded})
+		w.Witness(Outcome{wk.Request, endedAt, latency, wk.call.Answer, err, stale, degraded})
 	}
 	if wk.feed.clients > 0 {
 		wk.feed.clientIsFree(wk.At, endedAt, err == nil && !degraded)
