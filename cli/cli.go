@@ -65,7 +65,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, extra ...
 		_, _ = fmt.Fprintln(stderr, "Interrupted. Earlier results are as they were.")
 		return exitInterrupted
 	}
-	_, _ = fmt.Fprintln(stderr, err)
+	_, _ = fmt.Fprintln(stderr, withoutPasswords(err.Error()))
 	if _, ok := errors.AsType[environmentError](err); ok {
 		return exitEnvironment
 	}
@@ -101,7 +101,7 @@ func newRoot(a *app) *cobra.Command {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
 	})
-	root.AddCommand(a.runCommand(), a.checkCommand(), a.inspectCommand(), a.reportCommand(), a.compareCommand(), a.listCommand(), a.showCommand())
+	root.AddCommand(a.runCommand(), a.checkCommand(), a.inspectCommand(), a.reportCommand(), a.compareCommand(), a.calibrateCommand(), a.listCommand(), a.showCommand())
 	return root
 }
 
