@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -61,8 +62,10 @@ newly fails, or if a row is missing.`,
 		} else {
 			err = a.print(report.CompareTerminal(comparison, all, wantsColour(a.stdout)) + fmt.Sprintf("The comparison is in %s\n", dir))
 		}
-		if err == nil && !comparison.OK {
+		if err == nil && comparison.Regressed {
 			return errExpectations
+		} else if err == nil && comparison.Undecided {
+			return errors.New("it takes more than one seed to judge these changes; run either side again with --seeds 5")
 		}
 		return err
 	}

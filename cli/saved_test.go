@@ -118,6 +118,11 @@ func TestCompareExitsOneOnEachKindOfRegression(t *testing.T) {
 	out, _ = cachelab(t, 1, "compare", "base", "failing", "--metric", "db_qps")
 	contains(t, out, "2 expectations newly fail")
 	comparison(t, 0, "failing", "failing")
+	run(0, "lone", "--seeds", "1")
+	run(0, "lone-slower", "--seeds", "1", "--set", "db.query=5ms")
+	if !comparison(t, 2, "lone", "lone-slower", "--metric", "latency_p99_ms").Undecided {
+		t.Error("one seed decided")
+	}
 }
 
 func TestCompareTakesASummaryAsAShellSavedIt(t *testing.T) {

@@ -86,6 +86,8 @@ func (l Lines) Plot(c draw.Canvas, p *plot.Plot) {
 type legend struct {
 	Lines
 	places []vg.Point // from the top left, downward
+	// swatches shows areas of colour in place of lines.
+	swatches bool
 }
 
 const (
@@ -112,7 +114,9 @@ func (g legend) height() vg.Length { return g.places[len(g.places)-1].Y + legend
 func (g legend) draw(c draw.Canvas) {
 	for i, s := range g.Series {
 		x, top := c.Min.X+g.places[i].X, c.Max.Y-g.places[i].Y
-		if !g.Apart {
+		if g.swatches {
+			fill(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - 13}, Max: vg.Point{X: x + legendSample, Y: top - 1}}, s.Look.tint())
+		} else if !g.Apart {
 			c.StrokeLine2(s.Look.line(), x, top-7, x+legendSample, top-7)
 		}
 		if g.Markers {

@@ -50,6 +50,9 @@ func Charts(r *results.Results, png bool) (files []resultdir.File) {
 	for _, s := range sweepsOf(r) {
 		add(s.fileName(), s.figure)
 	}
+	for _, h := range heatMapsOf(r) {
+		add(h.metric.Name+"-heat-map", h.figure)
+	}
 	return files
 }
 

@@ -66,7 +66,9 @@ func listChanges(c *results.Comparison, all bool) changeList {
 		l.notes = append(l.notes, fmt.Sprintf("A small change is within the tolerance of %s.", withUnit(c.Tolerance, metrics.Ratio, 3)))
 	}
 	if c.Old.Seeds+c.New.Seeds == 2 && len(l.rows) > 0 {
-		l.notes = append(l.notes, "One seed says nothing of noise, so only a figure that has doubled or halved is judged. Run both sides with --seeds 5.")
+		l.notes = append(l.notes, "One seed says nothing of noise, so only a very large change is judged.")
+	} else if max(c.Old.Seeds, c.New.Seeds) == 2 && c.Count(results.Noise) > 0 {
+		l.notes = append(l.notes, "With two seeds a real change can pass for noise. Run both sides with --seeds 5.")
 	} else if c.Count(results.Unsure) > 0 {
 		l.notes = append(l.notes, "Among this many figures, an unsure one may be noise. More --seeds would tell.")
 	}
@@ -146,8 +148,11 @@ func conclusion(c *results.Comparison) string {
 	note(&faults, c.Count(results.Worse), "figure is worse", "figures are worse")
 	note(&faults, len(c.NewlyFailing), "expectation newly fails", "expectations newly fail")
 	note(&faults, len(c.Missing), "row is missing", "rows are missing")
-	if !c.OK {
+	if c.Regressed {
 		return "Regression: " + strings.Join(faults, ", ") + "."
+	}
+	if c.Undecided {
+		return "Undecided: one seed on each side can't tell a regression from noise."
 	}
 	for _, outcome := range []results.Outcome{results.Better, results.Unsure, results.Small, results.Noise, results.Same, results.Lacking} {
 		note(&counts, c.Count(outcome), string(outcome), string(outcome))
@@ -189,6 +194,8 @@ func CompareTerminal(c *results.Comparison, all, colour bool) string {
 	}
 	if len(l.rows) > 0 {
 		t.changes(l)
+	}
+	if len(l.notes) > 0 {
 		t.WriteString("\n")
 		t.paragraph("", faint, strings.Join(l.notes, "\n"))
 	}

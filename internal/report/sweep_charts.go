@@ -22,21 +22,35 @@ type sweep struct {
 	points []point
 }
 
-func sweepsOf(r *results.Results) (sweeps []sweep) {
+// chartedMetrics adds those that the expectations judge to the usual ones.
+func chartedMetrics(r *results.Results) []string {
 	names := []string{"hit_ratio", "stale_ratio", "db_qps", "latency_p99_ms", "error_ratio"}
 	for _, v := range r.Expectations {
 		if !slices.Contains(names, v.Metric) {
 			names = append(names, v.Metric)
 		}
 	}
-	for _, key := range r.Sweep {
-		points := slices.DeleteFunc(pointsOf(r), func(p point) bool {
-			return slices.ContainsFunc(r.Sweep, func(other string) bool {
-				return other != key && !bytes.Equal(p.rows[0].Params[other], r.Rows[0].Params[other])
-			})
+	return names
+}
+
+// pointsAlong returns the points at which all but those keys have their first values.
+func pointsAlong(r *results.Results, keys ...string) []point {
+	return slices.DeleteFunc(pointsOf(r), func(p point) bool {
+		return slices.ContainsFunc(r.Sweep, func(other string) bool {
+			return !slices.Contains(keys, other) && !bytes.Equal(p.rows[0].Params[other], r.Rows[0].Params[other])
 		})
-		for _, name := range names {
-			if len(points) > 1 {
+	})
+}
+
+// heldLabel gives the values that pointsAlong holds the other keys at.
+func heldLabel(r *results.Results, keys ...string) string {
+	return pointLabel(slices.DeleteFunc(slices.Clone(r.Sweep), func(key string) bool { return slices.Contains(keys, key) }), r.Rows[0].Params)
+}
+
+func sweepsOf(r *results.Results) (sweeps []sweep) {
+	for _, key := range r.Sweep {
+		if points := pointsAlong(r, key); len(points) > 1 {
+			for _, name := range chartedMetrics(r) {
 				sweeps = append(sweeps, sweep{r, key, metricNamed(name), points})
 			}
 		}
@@ -127,7 +141,6 @@ func (s sweep) figure() chart.Figure {
 	if s.metric.Is(metrics.Peak) && s.Seeds > 1 {
 		method = fmt.Sprintf("The worst of %d seeds", s.Seeds)
 	}
-	others := slices.DeleteFunc(slices.Clone(s.Sweep), func(key string) bool { return key == s.key })
-	note := sentences(headline(&s.Summary), pointLabel(others, s.Rows[0].Params), method)
+	note := sentences(headline(&s.Summary), heldLabel(s.Results, s.key), method)
 	return chart.Figure{Title: s.metric.Name + " by " + s.key, Note: note, Body: body}
 }

@@ -73,19 +73,53 @@ func allowance(metric metrics.Metric, value, tolerance float64) float64 {
 	return tolerance * value
 }
 
-// Student's test can see little with a few seeds, nothing with one, and least where a fault comes in
-// bursts. So a change also stands if every seed on one side is over this many times every seed on the other.
-const plainFactor = 2
+// A scatter is how far one metric's seeds differ among themselves, over all rows of both sides.
+type scatter struct {
+	// widest is the greatest ratio of a row's highest seed to its lowest, and fitful counts the rows that are zero in some seeds only.
+	widest float64
+	fitful int
+}
 
-func (c *Change) isPlain() bool {
-	low, high := c.from, c.to
-	if c.Difference.Mean < 0 {
-		low, high = high, low
+// extremes returns the lowest and highest seeds, as misses for a hit ratio.
+func (c *Change) extremes(s sample) (low, high float64) {
+	if c.metric.Unit == metrics.Ratio && HigherIsBetter(c.metric.Name) {
+		return 1 - s.Max, 1 - s.Min
 	}
-	if c.metric.Unit == metrics.Ratio && low.Min > 0.5 {
-		return 1-low.Max > plainFactor*(1-high.Min)
+	return s.Min, s.Max
+}
+
+func (s scatter) with(c *Change) scatter {
+	fitful := false
+	for _, side := range []sample{c.from, c.to} {
+		if low, high := c.extremes(side); low > 0 {
+			s.widest = max(s.widest, high/low)
+		} else if high > 0 {
+			fitful = true
+		}
 	}
-	return high.Min > plainFactor*low.Max
+	if fitful {
+		s.fitful++
+	}
+	return s
+}
+
+// isPlain reports whether a gulf lies between all the seeds of one side and all of the other. Student's
+// test can see little with a few seeds, and least where a fault comes in bursts of very different sizes.
+func (c *Change) isPlain(s scatter) bool {
+	if c.from.Seeds > 0 || c.to.Seeds > 0 {
+		return false // the seeds that gave no value could be anywhere
+	}
+	if a, b := c.from.of.FirstSeed, c.to.of.FirstSeed; c.Difference.Low == nil && (c.metric.Is(metrics.Peak) || a != nil && b != nil && *a != *b) {
+		return false // a lone seed's peak, or its traffic, is luck
+	}
+	fromLow, fromHigh := c.extremes(c.from)
+	toLow, toHigh := c.extremes(c.to)
+	below, above := min(fromHigh, toHigh), max(fromLow, toLow)
+	if s.fitful > 0 {
+		// A fitful row falls into none on one side and all on the other at most this often, as fair coins would.
+		return below == 0 && above > 0 && float64(s.fitful+1)*math.Pow(2, -c.from.count()-c.to.count()) <= falseAlarms
+	}
+	return above > max(2, s.widest)*below
 }
 
 func (c *Change) direction() Outcome {
@@ -95,33 +129,44 @@ func (c *Change) direction() Outcome {
 	return Worse
 }
 
+// leastError keeps a peak from looking exact: it moves in whole steps, so a few seeds often agree by chance.
+func (c *Change) leastError() float64 {
+	if c.metric.Is(metrics.Peak) {
+		return 0.02 * *c.Old
+	}
+	return 0
+}
+
 const falseAlarms = 0.05
 
 // judge asks more of each change the more there are that noise could carry past the tolerance: among a
 // hundred 95% intervals, five miss. This is Benjamini and Hochberg's rule, under which changes that come
 // together, as real ones do, support each other.
 func (c *Comparison) judge(changes []*Change) {
+	changes = slices.DeleteFunc(changes, func(change *Change) bool { return change.Difference == nil })
+	scatters := map[string]scatter{}
+	for _, change := range changes {
+		scatters[change.metric.Name] = scatters[change.metric.Name].with(change)
+	}
 	var suspects []*Change
 	for _, change := range changes {
 		d := change.Difference
-		if d == nil {
-			continue
-		}
 		allowed := allowance(change.metric, *change.Old, c.Tolerance)
 		switch beyond := math.Abs(d.Mean) > allowed; {
 		case d.Mean == 0:
 			change.Outcome = Same
-		case beyond && change.isPlain():
+		case beyond && change.isPlain(scatters[change.metric.Name]):
 			change.Outcome = change.direction()
 		case d.Noise:
 			change.Outcome = Noise
 		case beyond:
 			change.Outcome = Unsure
+			c.Undecided = c.Undecided || c.Old.Seeds+c.New.Seeds == 2 && change.direction() == Worse
 		default:
 			change.Outcome = Small
 		}
 		if d.Low != nil && max(-*d.Low, *d.High) > allowed {
-			change.chance, suspects = d.chance(), append(suspects, change)
+			change.chance, suspects = d.chance(change.leastError()), append(suspects, change)
 		}
 	}
 	slices.SortFunc(suspects, func(a, b *Change) int { return cmp.Compare(a.chance, b.chance) })

@@ -29,7 +29,11 @@ type CompareOptions struct {
 // A Comparison is what changed from one Summary to another.
 type Comparison struct {
 	Format int `json:"format"`
-	// OK is false if a metric is Worse, or anything is Missing or NewlyFailing.
+	// Regressed means that a metric is Worse, or something is Missing or NewlyFailing.
+	Regressed bool `json:"regressed"`
+	// Undecided means that a metric looks worse, and one seed on each side can't tell whether that is noise.
+	Undecided bool `json:"undecided"`
+	// OK means neither.
 	OK        bool     `json:"ok"`
 	Old       Side     `json:"old"`
 	New       Side     `json:"new"`
@@ -113,7 +117,8 @@ func Compare(old, latest *Summary, options CompareOptions) (*Comparison, error) 
 	if mixed {
 		c.rank(old, latest)
 	}
-	c.OK = c.Count(Worse)+len(c.Missing)+len(c.NewlyFailing) == 0
+	c.Regressed = c.Count(Worse)+len(c.Missing)+len(c.NewlyFailing) > 0
+	c.OK = !c.Regressed && !c.Undecided
 	return c, nil
 }
 

@@ -84,7 +84,9 @@ func differ(metric metrics.Metric, from, to sample) Difference {
 		d.stdErr, d.freedom = math.Sqrt((a+b)*(1/n+1/m)), max(n, m)-1
 	} else {
 		a, b = a/n, b/m
-		d.stdErr, d.freedom = math.Sqrt(a+b), (a+b)*(a+b)/(a*a/(n-1)+b*b/(m-1))
+		if d.stdErr, d.freedom = math.Sqrt(a+b), n+m-2; a+b > 0 {
+			d.freedom = (a + b) * (a + b) / (a*a/(n-1) + b*b/(m-1))
+		}
 	}
 	margin := 0.0
 	if d.stdErr > 0 {
@@ -95,14 +97,15 @@ func differ(metric metrics.Metric, from, to sample) Difference {
 }
 
 // chance returns how often noise alone makes a difference so large, either way.
-func (d Difference) chance() float64 {
+func (d Difference) chance(leastError float64) float64 {
+	stdErr := max(d.stdErr, leastError)
 	switch {
 	case d.Low == nil || d.Mean == 0:
 		return 1
-	case d.stdErr == 0:
+	case stdErr == 0:
 		return 0
 	}
-	return 2 * distuv.StudentsT{Sigma: d.stdErr, Nu: d.freedom}.Survival(math.Abs(d.Mean))
+	return 2 * distuv.StudentsT{Sigma: stdErr, Nu: d.freedom}.Survival(math.Abs(d.Mean))
 }
 
 // Difference returns a metric of one of the summary's rows less that of another, or nil if either has no value.
