@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"example.com/cachelab/internal/schema"
+	"example.com/cachelab/internal/world"
 	"example.com/cachelab/strategies"
+	"example.com/cachelab/workloads"
 )
 
 // An Edit changes the file as it stands at one sweep point.
@@ -36,6 +38,15 @@ func (e *Experiment) With(ctx context.Context, extra strategies.Registry, edits 
 		return nil, err
 	}
 	return &variant, l.problems.Err()
+}
+
+// Steady reports whether the point has no events, and traffic that is the same throughout.
+func (p *Point) Steady() bool {
+	c := p.Config
+	return len(c.Events) == 0 && !slices.ContainsFunc(c.Workloads, func(w world.Workload) bool {
+		synthetic, ok := w.Settings.(workloads.Synthetic)
+		return !ok || w.Kind.CachesAll || synthetic.Timing().Shape != "steady" || w.Base().From > 0 || w.Base().End(c.Duration) < c.Duration
+	})
 }
 
 // Registry lists the mechanisms that the experiment can name.

@@ -43,7 +43,9 @@ type Capacity struct {
 	FailsAt json.RawMessage `json:"fails_at"`
 	// Failed has the expectations that fail there, in the file's order.
 	Failed []Verdict `json:"failed"`
-	// Resources are as they were there, the likeliest cause first.
+	// Unsure has the expectations that hold at Value only as far as the run could see.
+	Unsure []Verdict `json:"unsure,omitempty"`
+	// Resources are as they were at FailsAt, the likeliest cause first.
 	Resources []Resource `json:"resources"`
 	// Monotonic is false if values passed and failed out of order.
 	Monotonic bool `json:"monotonic"`
