@@ -119,8 +119,8 @@ func TestCompareExitsOneOnEachKindOfRegression(t *testing.T) {
 	contains(t, out, "2 expectations newly fail")
 	comparison(t, 0, "failing", "failing")
 	run(0, "lone", "--seeds", "1")
-	run(0, "lone-slower", "--seeds", "1", "--set", "db.query=5ms")
-	if !comparison(t, 2, "lone", "lone-slower", "--metric", "latency_p99_ms").Undecided {
+	run(0, "lone-busier", "--seeds", "1", "--set", "workload.rate=1500")
+	if !comparison(t, 2, "lone", "lone-busier", "--metric", "requests").Undecided {
 		t.Error("one seed decided")
 	}
 }

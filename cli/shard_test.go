@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/cachelab/internal/installed"
 	"example.com/cachelab/strategies"
 )
 
@@ -149,16 +150,12 @@ func TestShardsOfAnotherProgramAreNamed(t *testing.T) {
 }
 
 func TestShardsUnderGNUParallelMergeIntoTheUnshardedFiles(t *testing.T) {
-	if version, _ := exec.Command("parallel", "--version").Output(); !bytes.HasPrefix(version, []byte("GNU parallel")) && os.Getenv("CI") == "true" {
-		t.Fatal("GNU parallel is not installed")
-	} else if !bytes.HasPrefix(version, []byte("GNU parallel")) {
-		t.Skip("GNU parallel is not installed")
-	}
+	parallel := installed.Program(t, "parallel")
 	inFolder(t, sweep)
 	runCounted(t, 0, "--out", "whole")
 	t.Setenv(asProgram, "0")
 	t.Setenv("PARALLEL_HOME", t.TempDir())
-	if out, err := exec.Command("parallel", "-q", program(t), "run", "x.toml", "--jobs", "1", "--shard", "{}/3", "--resume", ":::", "1", "2", "3").CombinedOutput(); err != nil {
+	if out, err := exec.Command(parallel, "-q", program(t), "run", "x.toml", "--jobs", "1", "--shard", "{}/3", "--resume", ":::", "1", "2", "3").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	cachelab(t, 0, "report", "results/x-shards") // without the mechanism
