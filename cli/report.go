@@ -24,7 +24,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 	}
 	var f summaryFlags
-	f.add(c, "where they are, or results/NAME for shards")
+	f.add(c, "in place; results/NAME for shards")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		r, dir, err := openOrMerge(c.Context(), args, f.outputFlags)
 		if err != nil {
@@ -61,7 +61,7 @@ type summaryFlags struct {
 
 func (f *summaryFlags) add(c *cobra.Command, defaultDir string) {
 	f.outputFlags.add(c, defaultDir, "summary.json")
-	c.Flags().StringVar(&f.baseline, "baseline", "", "show differences from the strategy of this `NAME` (default: the first)")
+	c.Flags().StringVar(&f.baseline, "baseline", "", "set the others against strategy `NAME` (default: the first)")
 }
 
 func (f *summaryFlags) checkBaseline(strategies []string) error {

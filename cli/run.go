@@ -36,7 +36,7 @@ func (a *app) runCommand() *cobra.Command {
 	c.Flags().IntVar(&f.jobs, "jobs", 0, "run `N` cells at once (default: one a core, as memory allows)")
 	f.add(c, "results/NAME")
 	c.Flags().BoolVar(&f.resume, "resume", false, "skip the cells that an interrupted run finished")
-	c.Flags().StringVar(&f.shard, "shard", "", "run only part `K/N` of the cells, into results/NAME-shards, for report")
+	c.Flags().StringVar(&f.shard, "shard", "", "run only part `K/N` of the cells, for report to merge")
 	f.live.add(c)
 	c.MarkFlagsMutuallyExclusive("shard", "baseline")
 	c.MarkFlagsMutuallyExclusive("shard", "png")

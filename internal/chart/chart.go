@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image/color"
 	"io"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -45,6 +46,13 @@ func (f Figure) drawOn(canvas vg.CanvasSizer) {
 	column(f.blocks()).draw(draw.Crop(c, margin, -margin, margin, -margin))
 }
 
+var svgMends = strings.NewReplacer(
+	// Few viewers have Liberation Sans; Arial and Helvetica have its widths.
+	`"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
+	// XML has no way to write these.
+	"\ufffe", "\ufffd", "\uffff", "\ufffd",
+)
+
 // SVG writes the figure. The same figure always gives the same bytes.
 func (f Figure) SVG(w io.Writer) error {
 	canvas := vgsvg.New(width, f.height())
@@ -53,8 +61,7 @@ func (f Figure) SVG(w io.Writer) error {
 	if _, err := canvas.WriteTo(&svg); err != nil {
 		return err
 	}
-	// Few viewers have Liberation Sans; Arial and Helvetica have its widths.
-	_, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)))
+	_, err := svgMends.WriteString(w, svg.String())
 	return err
 }
 

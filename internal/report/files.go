@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,13 +56,15 @@ func writeText(text func(*results.Results) string) func(io.Writer, *results.Resu
 	}
 }
 
+// A spreadsheet that splits lines at semicolons, as much of Europe's do, starts a cell after each.
+// One set to Chinese or Japanese takes the full-width signs too.
+var formula = regexp.MustCompile(`(^|;)([\pZ\p{Cf}"]*[=+@＝＋－＠-])`)
+
 // textCells stops a spreadsheet from taking names for formulas.
 func textCells(texts ...string) []string {
-	cells := slices.Clone(texts)
-	for i, text := range cells {
-		if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
-			cells[i] = "'" + text
-		}
+	cells := make([]string, len(texts))
+	for i, text := range texts {
+		cells[i] = formula.ReplaceAllString(text, "$1'$2")
 	}
 	return cells
 }
@@ -80,10 +83,11 @@ func writeSummaryCSV(w io.Writer, r *results.Results) error {
 	_ = out.Write(append(keyHeading(r), "workload", "metric", "mean", "low", "high", "min", "max", "note"))
 	for _, row := range r.Rows {
 		writeScope := func(workload string, stats results.Metrics) {
+			key := append(keyCells(&r.Summary, &row), textCells(workload)...)
 			for _, m := range metrics.Catalog {
 				if stat, ok := stats[m.Name]; ok {
 					never := row.NeverRecovers && m.Is(metrics.AfterEvent)
-					_ = out.Write(slices.Concat(keyCells(&r.Summary, &row), textCells(workload, m.Name), statCells(stat, never)))
+					_ = out.Write(slices.Concat(key, []string{m.Name}, statCells(stat, never)))
 				}
 			}
 		}
@@ -165,9 +169,9 @@ func writeHistograms(pick func(*results.Detail) *hdr.PackedHistogram) func(io.Wr
 			histogram.SetTag(fmt.Sprintf("row%d", i+1))
 			histogram.SetStartTimeMs(detail.Warmup.Milliseconds())
 			histogram.SetEndTimeMs(detail.Duration.Milliseconds())
-			err = errors.Join(
-				log.OutputComment(strings.TrimSpace(r.Rows[i].Strategy+" "+pointLabel(r.Sweep, r.Rows[i].Params))),
-				log.OutputIntervalPackedHistogram(histogram))
+			// Readers take a comment with "[StartTime: " in it for an instruction.
+			name := strings.ReplaceAll(strings.TrimSpace(r.Rows[i].Strategy+" "+pointLabel(r.Sweep, r.Rows[i].Params)), "Time: ", "Time ")
+			err = errors.Join(log.OutputComment(name), log.OutputIntervalPackedHistogram(histogram))
 		}
 		return err
 	}

@@ -10,11 +10,16 @@ import (
 )
 
 // An underscore inside a word is harmless, and metrics' names are full of them.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|&~#!$:@]|\\b_|_\\b|\\B\\.|www\\.")
+var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|&~#!$:@]|\\b_+|_+\\b|\\B\\.|www\\.")
 
 // escapeMarkdown makes text show as itself.
 func escapeMarkdown(text string) string {
-	return markup.ReplaceAllStringFunc(text, func(m string) string { return m[:len(m)-1] + `\` + m[len(m)-1:] })
+	return markup.ReplaceAllStringFunc(text, func(m string) string {
+		if m[0] == '_' {
+			return strings.Repeat(`\_`, len(m))
+		}
+		return m[:len(m)-1] + `\` + m[len(m)-1:]
+	})
 }
 
 // Markdown returns the verdicts and the comparison table.

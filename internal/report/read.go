@@ -108,7 +108,7 @@ func readTimeline(ctx context.Context, r io.Reader, s *results.Summary, details 
 	for i := range details {
 		d, key, size := &details[i], keyCells(s, &s.Rows[i]), 0
 		for seed := range s.Seeds {
-			if err != nil || !slices.Equal(line[:keys], key) || line[keys+1] != "0" {
+			if err != nil || !slices.EqualFunc(line[:keys], key, sameName) || line[keys+1] != "0" {
 				return timelineError(err)
 			}
 			values, seedText, until := make([]float64, 0, size), line[keys], line[keys+2]
@@ -134,6 +134,11 @@ func readTimeline(ctx context.Context, r io.Reader, s *results.Summary, details 
 		return timelineError(err)
 	}
 	return nil
+}
+
+// sameName overlooks the guards against formulas, of which the first release wrote fewer.
+func sameName(a, b string) bool {
+	return strings.ReplaceAll(a, "'", "") == strings.ReplaceAll(b, "'", "")
 }
 
 func timelineError(err error) error {

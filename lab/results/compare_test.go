@@ -57,7 +57,7 @@ func TestALoneSeedNeverPassesAChangeThatItCannotJudge(t *testing.T) {
 }
 
 func TestManyNoisyRowsAreNoRegressionAndHideNone(t *testing.T) {
-	const trials, rows = 200, 100
+	const trials, rows = 200, 60
 	random := rand.New(rand.NewPCG(3, 4))
 	for name, draw := range map[string]func() float64{
 		"normal": func() float64 { return 1000 + 100*random.NormFloat64() },

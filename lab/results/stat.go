@@ -3,6 +3,7 @@ package results
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -65,9 +66,19 @@ func NewStat(metric metrics.Metric, seeds []float64) *Stat {
 	return s
 }
 
+// A quantile is slow to find, and a sweep asks for the same one thousands of times.
+var quantiles sync.Map // by whole degrees of freedom
+
 // reach returns half the width of a 95% interval.
 func reach(stdErr, freedom float64) float64 {
-	return distuv.StudentsT{Sigma: stdErr, Nu: freedom}.Quantile(0.975)
+	if known, ok := quantiles.Load(freedom); ok {
+		return known.(float64) * stdErr
+	}
+	quantile := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975)
+	if freedom == math.Trunc(freedom) {
+		quantiles.Store(freedom, quantile)
+	}
+	return quantile * stdErr
 }
 
 // Value returns the number that tables show and expectations judge: the worst
