@@ -125,10 +125,7 @@ func (q *query) begin() {
 		s.catchUp()
 		service, q.row = &s.read, s.onReplica(q.key)
 	case q.kind == readTable:
-		service, q.messages = &s.read, q.messages[:0]
-		for records, i := &s.table(q.write.Table).records, 0; i < min(q.limit, records.Len()); i++ {
-			q.messages = append(q.messages, records.At(i))
-		}
+		service, q.messages = &s.read, s.tables.named(q.write.Table).appendOldest(q.messages[:0], q.limit)
 	case q.kind == commitRow:
 		service = &s.commit
 	}
@@ -146,9 +143,7 @@ func (q *query) complete() {
 	case writeRow, commitRow:
 		q.commit()
 	case writeTable:
-		for records := &s.table(q.write.Table).records; records.Len() > 0 && records.Front().Seq <= q.upTo; {
-			records.Pop()
-		}
+		s.tables.named(q.write.Table).removeUpTo(q.upTo)
 		for _, m := range q.messages {
 			q.keep(m)
 		}

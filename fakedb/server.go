@@ -68,7 +68,7 @@ type Server struct {
 	chance                       *sim.Stream
 
 	Data
-	tables  map[strategies.Table]*table
+	tables  tables
 	queries sim.Pool[query]
 	nodes   [2]node // the primary, then the replica
 	usage   Usage
@@ -85,7 +85,7 @@ type node struct {
 func New(k *sim.Kernel, config Config, schema Schema, seed int64) *Server {
 	s := &Server{
 		UsesReplica: config.ReplicaLag > 0, MaxRecords: 1 << 30,
-		kernel: k, config: config, Data: newData(schema), tables: map[strategies.Table]*table{},
+		kernel: k, config: config, Data: newData(schema), tables: tables{},
 		network: config.Network.Sampler(sim.NewStream(seed, "db network")),
 		read:    config.Query.Sampler(sim.NewStream(seed, "db reads")),
 		write:   config.Write.Sampler(sim.NewStream(seed, "db writes")),

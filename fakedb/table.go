@@ -11,22 +11,41 @@ type table struct {
 	lastSeq uint64
 }
 
-func (s *Server) table(name strategies.Table) *table {
-	if s.tables[name] == nil {
-		s.tables[name] = new(table)
+type tables map[strategies.Table]*table
+
+func (all tables) named(name strategies.Table) *table {
+	if all[name] == nil {
+		all[name] = new(table)
 	}
-	return s.tables[name]
+	return all[name]
+}
+
+func (t *table) add(m strategies.Message) {
+	t.lastSeq++
+	m.Seq = t.lastSeq
+	t.records.Push(m)
+}
+
+func (t *table) appendOldest(to []strategies.Message, limit int) []strategies.Message {
+	for i := range min(limit, t.records.Len()) {
+		to = append(to, t.records.At(i))
+	}
+	return to
+}
+
+func (t *table) removeUpTo(seq uint64) {
+	for t.records.Len() > 0 && t.records.Front().Seq <= seq {
+		t.records.Pop()
+	}
 }
 
 // record reports false if the table is full.
 func (s *Server) record(name strategies.Table, m strategies.Message) bool {
-	t := s.table(name)
+	t := s.tables.named(name)
 	if t.records.Len() >= s.MaxRecords {
 		return false
 	}
-	t.lastSeq++
-	m.Seq = t.lastSeq
-	t.records.Push(m)
+	t.add(m)
 	return true
 }
 

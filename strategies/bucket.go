@@ -39,7 +39,11 @@ type buckets struct {
 const bucketsKept = 1 << 14
 
 func newBuckets(s *Stack, limit rateCap) buckets {
-	return buckets{limit, NewMemory(s, newLRU[bucket](bucketsKept))}
+	kept := bucketsKept
+	if s.oneRow {
+		kept = fewKeys
+	}
+	return buckets{limit, NewMemory(s, newLRU[bucket](kept))}
 }
 
 func (b buckets) take(c *Call, key Key) bool {

@@ -1,5 +1,7 @@
 package strategies
 
+import "reflect"
+
 // A Call is one request, or one piece of background work, on its way through a
 // Stack. It is reused afterwards, so a mechanism must not keep it.
 type Call struct {
@@ -98,17 +100,25 @@ type Step func(*Call) error
 // Memory is state that one instance's processes share. Races on it depend on
 // the order of access, so every access passes the stack's Touched hook.
 type Memory[T any] struct {
-	stack *Stack
-	value T
+	stack  *Stack
+	number int // in the stack
+	value  T
 }
 
 // NewMemory returns memory in the stack's instance.
-func NewMemory[T any](s *Stack, value T) *Memory[T] { return &Memory[T]{s, value} }
+func NewMemory[T any](s *Stack, value T) *Memory[T] {
+	m := &Memory[T]{s, len(s.memories), value}
+	s.memories = append(s.memories, reflect.ValueOf(&m.value))
+	return m
+}
+
+// Memories returns a pointer to the state in each Memory, so that the explorer can tell when two instances are alike.
+func (s *Stack) Memories() []reflect.Value { return s.memories }
 
 // Use returns the state. Call it again after anything that waits.
 func (m *Memory[T]) Use(c *Call) *T {
 	if m.stack.Touched != nil {
-		m.stack.Touched(c)
+		m.stack.Touched(c, m.number)
 	}
 	return &m.value
 }

@@ -33,6 +33,11 @@ func (f *filtering) Check(s Setup) error {
 	return nil
 }
 
+func (f *filtering) Shrink() string {
+	f.Capacity = min(f.Capacity, fewKeys)
+	return ""
+}
+
 // An editor is Cache.FilterEdit, for a filter wherever it is.
 type editor func(*Call, FilterEdit) (Token, error)
 

@@ -63,6 +63,11 @@ func (l *localSettings) Check(Setup) error {
 	return nil
 }
 
+func (l *localSettings) Shrink() string {
+	l.Size = min(l.Size, fewKeys)
+	return ""
+}
+
 const channelLocal = "local-cache"
 
 type localTier struct {
@@ -129,7 +134,7 @@ func (l *localSettings) Install(s *Stack) {
 	}
 	s.Holds = append(s.Holds, storedSince(math.MinInt64))
 	s.Local = &LocalTier{
-		Size: int64(l.Size), TTL: l.TTL, Invalidated: l.Invalidation != "none",
+		Size: int64(l.Size), TTL: l.TTL, Invalidated: l.Invalidation != "none", Refreshes: l.RefreshAfter > 0,
 		Fresh:   func(now time.Duration) iter.Seq2[Key, Entry] { return storedSince(now - l.TTL) },
 		Preload: func(c *Call, age time.Duration) { store.Add(localKey(c.Key), LocalEntry{c.Answer, -age}) },
 	}
@@ -200,6 +205,9 @@ func (t *localTier) keep(c *Call, began uint64, err error) {
 		memory.fetching[packed(c.Key)] = f
 	}
 	overtaken := t.GuardFills && max(f.invalidatedAt, memory.clearedAt) > began
+	if len(memory.fetching) == 0 {
+		memory.clock, memory.clearedAt = 0, 0 // nobody compares with them, and the explorer finds more instances alike
+	}
 	// Redis tracks only what was read from it.
 	untracked := t.Invalidation == "tracking" && !c.Facts.Has(Hit)
 	switch {

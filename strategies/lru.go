@@ -1,6 +1,10 @@
 package strategies
 
-import "github.com/elastic/go-freelru"
+import (
+	"reflect"
+
+	"github.com/elastic/go-freelru"
+)
 
 // An lru is a bounded map. Its entries are given no lifetime, so it never reads the wall clock.
 type lru[V any] struct{ *freelru.LRU[Key, V] }
@@ -11,6 +15,18 @@ func newLRU[V any](size int) lru[V] {
 		panic(err) // only for a size of zero, which the tags rule out
 	}
 	return lru[V]{cache}
+}
+
+// Essence is what the explorer compares: the library's counters and old links make no difference to anything.
+func (l lru[V]) Essence() reflect.Value {
+	keys, values := l.Keys(), make([]V, l.Len())
+	for i, key := range keys {
+		values[i], _ = l.Peek(key)
+	}
+	return reflect.ValueOf(struct {
+		keys   []Key
+		values []V
+	}{keys, values})
 }
 
 // packed tells apart the keys of all rows and pages, but not their copies. Maps are quickest with such a key.

@@ -69,6 +69,8 @@ type Setup struct {
 	ForgetsPages bool
 	// FromPrimary keeps loads away from the replica.
 	FromPrimary bool
+
+	oneRow bool // see OnOneRow
 }
 
 // A Role is a job that only one mechanism of a strategy can have. Most have none.

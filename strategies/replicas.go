@@ -18,6 +18,14 @@ type replicaSettings struct {
 
 func (r *replicaSettings) KeysPerRow() int { return r.Copies }
 
+func (r *replicaSettings) Shrink() string {
+	if r.Copies <= 2 {
+		return ""
+	}
+	r.Copies = 2
+	return "a row has two copies"
+}
+
 func (r *replicaSettings) Install(s *Stack) {
 	s.Copies = r.Copies
 	// The whole read runs on one copy: a lease on one says nothing of the others.

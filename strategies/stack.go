@@ -47,7 +47,8 @@ type Stack struct {
 	Jobs  []Job
 
 	Traits
-	plain struct{ read, reload, miss, load Step } // before any mechanism
+	plain    struct{ read, reload, miss, load Step } // before any mechanism
+	memories []reflect.Value
 }
 
 // Hooks must not wait, and so cost less than steps. Where there are several of
@@ -71,8 +72,8 @@ type Hooks struct {
 	Gate Gate
 	// Holds yields the entries that the instance keeps, so that the judge remembers how old they are.
 	Holds []iter.Seq2[Key, Entry]
-	// Touched, if set, hears of each access to the instance's Memory.
-	Touched func(*Call)
+	// Touched, if set, hears of each access to one of the instance's Memories.
+	Touched func(c *Call, memory int)
 }
 
 // A Gate may refuse commands, and hears how those it let through ended.
@@ -117,6 +118,8 @@ type LocalTier struct {
 	TTL  time.Duration
 	// Invalidated means that it hears of every instance's writes.
 	Invalidated bool
+	// Refreshes means that a hit on an old entry reloads it.
+	Refreshes bool
 	// Fresh yields the entries that it would serve at a time.
 	Fresh func(now time.Duration) iter.Seq2[Key, Entry]
 	// Preload stores the call's Answer, as if it had been there for some time.

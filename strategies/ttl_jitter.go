@@ -16,6 +16,12 @@ type jitterSettings struct {
 	Spread time.Duration `key:"spread" help:"the most that is added; by default a quarter of the TTL"`
 }
 
+// Shrink leaves one TTL to try, since none runs out.
+func (j *jitterSettings) Shrink() string {
+	j.Spread = 0
+	return ""
+}
+
 func (j *jitterSettings) Install(s *Stack) {
 	choices := int(j.Spread/time.Millisecond) + 1 // Redis counts whole milliseconds
 	s.Shape = append(s.Shape, func(c *Call) { c.Put.TTL += time.Duration(c.Choose(choices)) * time.Millisecond })

@@ -9,6 +9,15 @@ type Waiting struct {
 	GiveUp string        `key:"give_up" oneof:"load fail" help:"then load without filling, or fail"`
 }
 
+// Shrink implements Shrinker.
+func (w *Waiting) Shrink() string {
+	if w.Polls <= 1 {
+		return ""
+	}
+	w.Polls = 1
+	return "polling is cut to two tries"
+}
+
 // An attempt tries to answer a miss. It reports false if another holds the permit.
 type attempt func(c *Call, again bool) (done bool, err error)
 

@@ -93,6 +93,11 @@ func (j *Judge) Acknowledged(id uint64, now time.Duration) {
 	}
 }
 
+// VersionOf returns the version that a draft counts as, or zero if no commit has covered it.
+func (j *Judge) VersionOf(draft uint64) uint64 { return cmp.Or(j.drafts.byID[draft], &noDraft).version }
+
+var noDraft draft
+
 // Owing counts the writes that have returned and have yet to commit.
 func (j *Judge) Owing() int { return j.drafts.owing }
 

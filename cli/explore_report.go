@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/cachelab/internal/report"
+	"example.com/cachelab/lab"
+)
+
+func paragraph(text string) string { return strings.Join(report.Wrap(text, report.Width), "\n") + "\n" }
+
+// aligned lays out rows of cells, two spaces apart.
+func aligned(rows [][]string) string {
+	var out strings.Builder
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, cells := range rows {
+		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	_ = w.Flush() // a Builder never fails
+	return out.String()
+}
+
+var meanings = map[lab.Property]string{
+	"converges":     "once all is quiet, no cache holds a value that differs from the database",
+	"fresh":         "no read is older than a write that returned before it began",
+	"monotonic":     "no read is older than one that finished before it began",
+	"committed":     "no read sees a value that was never committed",
+	"single-load":   "no two loads of the row overlap, unless a write came between",
+	"owner-release": "no process removes a lock that another holds",
+}
+
+// verdictReport gives each row in full, with the diagrams of the properties that were asked about.
+func verdictReport(x *lab.Exploration, checks []lab.Property) string {
+	var sections []string
+	for _, row := range x.Rows {
+		heading := row.Strategy
+		if len(row.Faults) > 0 {
+			heading += ", with " + strings.Join(wordsOf[string](row.Faults), " and ")
+		}
+		var table [][]string
+		var diagrams, undrawn []string
+		for _, p := range lab.Properties() {
+			table = append(table, []string{"  " + string(p), string(row.Verdicts[p]), meanings[p]})
+			if v := row.Violations[p]; v != nil && slices.Contains(checks, p) {
+				diagrams = append(diagrams, v.Diagram.Text()+"Again: cachelab explore --replay "+v.Token+"\n")
+			} else if v != nil {
+				undrawn = append(undrawn, string(p))
+			}
+		}
+		text := paragraph(heading) + aligned(table) + "\n" + extent(&row)
+		if row.CutShort != "" {
+			text += paragraph("Some verdicts are unknown, because " + row.CutShort + ".")
+		}
+		if undrawn != nil {
+			text += "To draw the other violations, add --check " + strings.Join(undrawn, ",") + "\n"
+		}
+		sections = append(append(sections, text), diagrams...)
+	}
+	return strings.Join(sections, "\n")
+}
+
+func pauses(row *lab.ExploreRow) string {
+	if row.MaxPause == "" {
+		return "Any step may be delayed without bound"
+	}
+	return "No actor pauses longer than " + row.MaxPause
+}
+
+func extent(row *lab.ExploreRow) string {
+	text := fmt.Sprintf("%s schedules through %s states, on one row:\n", humanize.Comma(row.Schedules), humanize.Comma(row.States))
+	for _, scene := range row.Scenes {
+		text += "  " + scene.String() + "\n"
+	}
+	return text + paragraph(strings.Join(append([]string{pauses(row), "no TTL or timeout fires"}, row.Cuts...), "; ")+".")
+}
+
+// matrixReport has a line for each strategy and a column for each set of faults. A cell has the initials of what holds.
+func matrixReport(x *lab.Exploration, checks []lab.Property) string {
+	shown := slices.DeleteFunc(lab.Properties(), func(p lab.Property) bool { return p != "converges" && p != "fresh" && !slices.Contains(checks, p) })
+	table, notes := [][]string{{""}, {"strategy"}}, ""
+	for i, row := range x.Rows {
+		if i == 0 || row.Strategy != x.Rows[i-1].Strategy {
+			table = append(table, []string{row.Strategy})
+		}
+		if len(table) == 3 {
+			top, bottom := columnHeading(row.Faults, x.Rows[0].Faults)
+			table[0], table[1] = append(table[0], top), append(table[1], bottom)
+		}
+		cell := ""
+		for _, p := range shown {
+			cell += map[lab.Guarantee]string{lab.Holds: initial(p), lab.Violated: "-", lab.Unknown: "?"}[row.Verdicts[p]]
+		}
+		if table[len(table)-1] = append(table[len(table)-1], cell); strings.Contains(cell, "?") {
+			notes += paragraph(fmt.Sprintf("? %s %s: %s.", row.Strategy, row.Faults, row.CutShort))
+		}
+	}
+	var legend [][]string
+	for _, p := range shown {
+		legend = append(legend, []string{initial(p), string(p), meanings[p]})
+	}
+	scenes := "the default scenes"
+	if len(x.Rows[0].Scenes) == 1 {
+		scenes = "one scene: " + x.Rows[0].Scenes[0].String()
+	}
+	return aligned(table) + "\n" + aligned(legend) + notes + paragraph(fmt.Sprintf(
+		"A letter means that it holds, - that it is violated, and ? that the search was cut short. The verdicts are for %s. %s.", scenes, pauses(&x.Rows[0]))) +
+		"To draw one: cachelab explore STRATEGY --fault FAULT --check PROPERTY\n"
+}
+
+// initial tells committed from converges by its case.
+func initial(p lab.Property) string {
+	if p == "committed" {
+		return "c"
+	}
+	return strings.ToUpper(string(p[0]))
+}
+
+// columnHeading names, on two lines, the fault that a column adds to the first.
+func columnHeading(faults, first []lab.Fault) (top, bottom string) {
+	added := slices.DeleteFunc(slices.Clone(faults), func(f lab.Fault) bool { return slices.Contains(first, f) })
+	if len(added) == 0 && len(first) > 0 {
+		return "", strings.Join(wordsOf[string](first), "+")
+	}
+	name := cmp.Or(strings.Join(wordsOf[string](added), ""), "no-fault")
+	if top, bottom, cut := strings.Cut(name, "-"); cut {
+		return top, bottom
+	}
+	return "", name
+}

@@ -1,0 +1,306 @@
+package explore
+
+import (
+	"slices"
+
+	"example.com/cachelab/fakeredis"
+	"example.com/cachelab/internal/story"
+	"example.com/cachelab/strategies"
+)
+
+type actionKind uint8
+
+const (
+	proceed    actionKind = iota // of a process
+	deliver                      // of a message
+	ripen                        // its delay ends
+	holdBack                     // it loses its place
+	notify                       // of an instance
+	hearFirst                    // likewise, as part of its next use of memory
+	runJob                       // likewise; the variant is the job
+	readLast                     // likewise
+	crashOne                     // likewise
+	replicate                    //
+	endHold                      // of a key
+	expireLock                   // likewise
+	evictKey                     // likewise
+)
+
+// An action is something that can happen next.
+type action struct {
+	kind actionKind
+	// of is the place in the state of what it happens to.
+	of int
+	// variant is zero for the usual outcome. Otherwise it is a choice, or faulty, or aged.
+	variant int
+}
+
+const (
+	faulty = 1
+	aged   = 2
+)
+
+// mostChoices is the widest Choose that is tried in full.
+const mostChoices = 256
+
+func (w *world) may(s *state, fault set) bool { return (w.faults &^ s.spent).has(fault) && !s.lastRead }
+
+// actions appends all that can happen in a state. Faults come last, so that a schedule has none that it doesn't need.
+func (w *world) actions(list []action, s *state) []action {
+	start := len(list)
+	if s.moving != nil {
+		return w.variants(list, s, slices.IndexFunc(s.procs, func(p proc) bool { return p.actor == s.moving }))
+	}
+	if s.lastRead && !s.has(func(p *proc) bool { return p.role == story.Reader }) {
+		return list
+	}
+	if i := w.indifferent(s); i >= 0 && s.hearing == 0 {
+		return w.notifications(list, s, notify, i)
+	}
+	for i := range s.procs {
+		if p := &s.procs[i]; !p.waitsFor(awaiting) && !w.waitsItsTurn(s, i) {
+			list = w.variants(list, s, i)
+		}
+	}
+	list = w.deliveries(list, s)
+	// Lazy notices are heard by themselves only when nothing else is under way, one instance at a time.
+	lastToHear := len(s.queue) == 0 && !s.has(func(p *proc) bool { return started(p) && !p.waitsFor(awaiting) })
+	for i := range s.instances {
+		if list = w.jobs(list, s, i); len(s.instances[i].notices) > 0 {
+			if !w.hearsLazily() || lastToHear {
+				list, lastToHear = w.notifications(list, s, notify, i), false
+			}
+			if w.hearsLazily() && slices.ContainsFunc(list[start:], func(a action) bool { return mayUseMemory(s, a, i) }) {
+				list = w.notifications(list, s, hearFirst, i)
+			}
+		}
+		// Instances differ only in their memory.
+		if s.quiet && !s.lastRead && (i == w.instances-1 || i >= w.firstOwn && len(w.stack.Memories()) > 0) {
+			list = append(list, action{kind: readLast, of: i})
+		}
+	}
+	if s.hearing != 0 {
+		return list[:start+len(slices.DeleteFunc(list[start:], func(a action) bool { return !mayUseMemory(s, a, s.hearing-1) }))]
+	}
+	list = w.mishaps(list, s)
+	if s.zone == nil {
+		return list
+	}
+	return list[:start+len(slices.DeleteFunc(list[start:], func(a action) bool { return !s.zone.allows(w.timerOf(s, a)) }))]
+}
+
+// variants appends the ways in which a process can go on.
+func (w *world) variants(list []action, s *state, i int) []action {
+	p := &s.procs[i]
+	list = append(list, action{proceed, i, 0})
+	switch c := &p.at.call; {
+	case p.reply != nil:
+	case c.kind == choosing && c.n > mostChoices:
+		list = append(list, action{proceed, i, c.n - 1})
+	case c.kind == choosing:
+		for n := 1; n < c.n; n++ {
+			list = append(list, action{proceed, i, n})
+		}
+	case c.kind == writing && w.may(s, failedWrite), c.kind == commanding && c.command.Op == fakeredis.OpDrop && w.may(s, lostDelete):
+		list = append(list, action{proceed, i, faulty})
+	// Only a reader of the entry can tell that its logical expiry has passed, so that happens just before a read.
+	case c.kind == commanding && c.command.Op == fakeredis.OpGet && !s.lastRead && keyIn(s.redis.view, c.command.Key).Entry.FreshUntil > 0:
+		list = append(list, action{proceed, i, aged})
+	}
+	return list
+}
+
+// deliveries follows the simulated queue: a row's messages go to one consumer, in order.
+func (w *world) deliveries(list []action, s *state) []action {
+	for i, m := range s.queue {
+		switch {
+		case m.wait.least > 0:
+			list = append(list, action{kind: ripen, of: i})
+		case deliverable(s, i):
+			if list = append(list, action{kind: deliver, of: i}); w.may(s, duplicate) {
+				list = append(list, action{deliver, i, faulty})
+			}
+		}
+		if !m.late && i < len(s.queue)-1 && w.may(s, reorder) {
+			list = append(list, action{kind: holdBack, of: i})
+		}
+	}
+	return list
+}
+
+func deliverable(s *state, i int) bool {
+	first := slices.IndexFunc(s.queue, func(m queued) bool { return !m.late })
+	return s.queue[i].wait.least == 0 && (i == first || s.queue[i].late) && !s.has(consuming)
+}
+
+func (w *world) notifications(list []action, s *state, kind actionKind, instance int) []action {
+	if list = append(list, action{kind: kind, of: instance}); w.may(s, disconnect) {
+		list = append(list, action{kind, instance, faulty})
+	}
+	return list
+}
+
+// mostOverlap is how many of a job's tasks may be running before its next turn has to wait.
+const mostOverlap = 2
+
+func (w *world) jobs(list []action, s *state, instance int) []action {
+	for n, job := range w.stack.Jobs {
+		if s.lastRead || !job.Everywhere && instance > 0 || s.instances[instance].jobsRun&(1<<n) != 0 {
+			continue
+		}
+		tasks := 0
+		for i := range s.procs {
+			if p := &s.procs[i]; p.root.role == story.Job && p.root.job == n && p.instance == instance {
+				if tasks++; p.role == story.Job {
+					tasks = mostOverlap
+				}
+			}
+		}
+		if tasks < mostOverlap {
+			list = append(list, action{runJob, instance, n})
+		}
+	}
+	return list
+}
+
+// mishaps appends what the servers may do by themselves, and crashes.
+func (w *world) mishaps(list []action, s *state) []action {
+	if s.truth.view.lagging {
+		list = append(list, action{kind: replicate})
+	}
+	for i := range s.redis.view {
+		key := &s.redis.view[i]
+		if key.Entry.Held {
+			list = append(list, action{kind: endHold, of: i})
+		} else if w.may(s, evict) {
+			list = append(list, action{kind: evictKey, of: i})
+		}
+		if key.TokenLeft > 0 && w.may(s, lockExpiry) {
+			list = append(list, action{kind: expireLock, of: i})
+		}
+	}
+	for i := 0; i < w.instances && w.may(s, crash); i++ {
+		if s.instances[i].memory.id != w.blank[i].id || s.has(func(p *proc) bool { return p.instance == i && started(p) }) {
+			list = append(list, action{kind: crashOne, of: i})
+		}
+	}
+	return list
+}
+
+// take carries an action out, with all that follows at once.
+func (w *world) take(s *state, a action) {
+	if s.quiet, s.hearing = false, 0; s.zone != nil && s.moving == nil {
+		s.zone = s.zone.after(w.timerOf(s, a))
+	}
+	switch a.kind {
+	case proceed:
+		w.proceed(s, s.procs[a.of].actor, a.variant)
+	case deliver:
+		w.deliver(s, a.of, a.variant == faulty)
+	case ripen:
+		s.queue[a.of].wait = timer{}
+	case holdBack:
+		s.queue[a.of].late, s.spent = true, s.spent|reorder
+	case hearFirst:
+		s.hearing = 1 + a.of
+		fallthrough
+	case notify:
+		w.notify(s, a.of, a.variant == faulty)
+	case runJob:
+		w.open(s, w.launchJob(s, a.of, a.variant))
+	case readLast:
+		s.remove(func(proc) bool { return true })
+		s.lastRead = true
+		w.proceed(s, w.launch(s, hash(a.of).withText("last read"), actor{role: story.Reader, instance: a.of, request: 2 * MostRequests}), 0)
+	case crashOne:
+		w.crash(s, a.of)
+	case replicate:
+		w.ask(s, truthInput{move: replicating})
+		w.narrator.replicated(s)
+	case endHold:
+		w.meddle(s, evicting, s.redis.view[a.of].Key, "the tombstone on %s expires")
+	case expireLock:
+		s.spent |= lockExpiry
+		w.meddle(s, expiringToken, s.redis.view[a.of].Key, "the token in %s expires")
+	case evictKey:
+		s.spent |= evict
+		w.meddle(s, evicting, s.redis.view[a.of].Key, "%s is evicted")
+	}
+	w.settle(s)
+	if w.sought.has(singleLoad) {
+		checkLoads(s)
+	}
+	if s.zone != nil && s.moving == nil {
+		s.zone = s.zone.arrange(w.timers(s))
+	}
+}
+
+func (w *world) launchJob(s *state, instance, n int) *actor {
+	if w.stack.Jobs[n].Every == 0 {
+		s.instances[instance].jobsRun |= 1 << n
+	}
+	return w.launch(s, hash(instance).withInt(n).with(hash(story.Job)), actor{role: story.Job, instance: instance, job: n})
+}
+
+func (w *world) deliver(s *state, i int, twice bool) {
+	m := s.queue[i]
+	if s.queue = slices.Delete(s.queue, i, i+1); twice {
+		s.spent |= duplicate
+		w.enqueue(s, queued{message: m.message, late: true})
+	}
+	who := w.launch(s, m.id, actor{role: story.Consumer, message: m.message})
+	w.narrator.received(s, who, m)
+	w.open(s, who)
+}
+
+func (w *world) enqueue(s *state, m queued) {
+	for w.MaxPause > 0 && slices.ContainsFunc(s.queue, func(other queued) bool { return other.number == m.number }) {
+		m.number++
+	}
+	// Late messages have no order, so they are kept in one that doesn't depend on their history.
+	at := len(s.queue)
+	if m.late {
+		for at = 0; at < len(s.queue) && s.queue[at].late && s.queue[at].id < m.id; {
+			at++
+		}
+	}
+	s.queue = slices.Insert(s.queue, at, m)
+}
+
+// notify has an instance hear its next notice. One that is cut off misses it, and will hear that it was.
+func (w *world) notify(s *state, instance int, cutOff bool) {
+	in := &s.instances[instance]
+	heard := in.notices[0]
+	if cutOff {
+		s.spent |= disconnect
+		in.notices = append([]*notice{w.notice(strategies.Notice{Channel: strategies.ChannelReconnected})}, in.notices[1:]...)
+	} else {
+		in.notices = in.notices[1:]
+		w.advance(s, w.launch(s, heard.id.withInt(instance), actor{role: story.Listener, instance: instance, notice: heard}))
+	}
+	w.narrator.heard(s, instance, heard, cutOff)
+}
+
+// crash restarts an instance. Requests that have yet to arrive find it up again.
+func (w *world) crash(s *state, index int) {
+	s.spent |= crash
+	var killed []proc
+	s.remove(func(p proc) bool {
+		dies := p.instance == index && started(&p)
+		if dies {
+			killed = append(killed, p)
+		}
+		return dies
+	})
+	s.instances[index] = instance{memory: w.blank[index], jobsRun: s.instances[index].jobsRun, crashed: true}
+	w.ask(s, truthInput{move: crashing, n: uint64(index)})
+	for _, p := range killed {
+		if p.role == story.Consumer {
+			w.enqueue(s, queued{message: p.message, late: true})
+		}
+	}
+	w.narrator.crashed(s, index, killed)
+	for n := range w.stack.Start {
+		w.startUp(s, index, n)
+	}
+}

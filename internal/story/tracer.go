@@ -1,0 +1,355 @@
+package story
+
+import (
+	"maps"
+	"slices"
+
+	"example.com/cachelab/fakeredis"
+	"example.com/cachelab/strategies"
+)
+
+// A hop is one move of a value: out of the database, into Redis, or out of it again.
+type hop struct {
+	*Event
+	version uint64
+	from    *hop // nil if it starts here, or came from before the run
+}
+
+func (h *hop) origin() *hop {
+	for h.from != nil {
+		h = h.from
+	}
+	return h
+}
+
+// A write is a change to a row, with all that was done about it.
+type write struct {
+	actor            *Actor
+	helpers          []*Actor
+	part             uint8
+	draft            uint64
+	commit, returned *Event
+	// invalidations are its commands that remove or replace a value, the failed ones too.
+	invalidations []*Event
+	// handedOff means that a message or a task was left to invalidate, and dropped that it came to nothing.
+	handedOff bool
+	dropped   *Event
+}
+
+// mostEvents bounds what one actor or write keeps, however long it polls or retries.
+const mostEvents = 64
+
+func appendBounded[T any](list []T, item T) []T {
+	if len(list) == mostEvents {
+		list = slices.Delete(list, mostEvents/2, mostEvents/2+1)
+	}
+	return append(list, item)
+}
+
+// An item is a row or a page.
+type item struct {
+	id    int64
+	space strategies.Space
+}
+
+func itemOf(key strategies.Key) item { return item{key.ID, key.Space % strategies.Spaces} }
+
+// A history lists an item's writes, in the order of their versions. One that has yet to commit has none.
+type history struct {
+	changes []change
+	heard   map[int]*Event // the latest notice at each instance
+}
+
+type change struct {
+	version uint64
+	*write
+}
+
+type versionKey struct {
+	item
+	version uint64
+}
+
+// A version says how its copies came to be where they are.
+type version struct {
+	stored     []*hop // the latest to each key
+	onInstance []*hop // the latest to each instance
+	outdatedBy map[uint8]*write
+	// used is when it last moved or was said to be held.
+	used uint64
+}
+
+// A Policy is what a strategy does about writes without the writer's help.
+type Policy struct {
+	// Keeps means that it leaves entries alone by design, and ForgetsPages that it does so for list pages.
+	Keeps, ForgetsPages bool
+	FollowsLog          bool
+}
+
+// PolicyOf returns a stack's.
+func PolicyOf(s *strategies.Stack) Policy {
+	return Policy{s.OnWrite == strategies.Keeps, s.ForgetsPages, s.Follows != ""}
+}
+
+// A Tracer hears of every event, and remembers where each value came from.
+type Tracer struct {
+	policy    Policy
+	seq       uint64
+	histories map[item]*history
+	versions  map[versionKey]*version
+	forgotAt  uint64
+	// listening has the findings that wait for an instance's next notice.
+	listening []*Finding
+}
+
+// NewTracer returns a tracer that has heard nothing.
+func NewTracer(policy Policy) *Tracer {
+	return &Tracer{policy: policy, histories: map[item]*history{}, versions: map[versionKey]*version{}}
+}
+
+// Note takes the next event, and keeps it.
+func (t *Tracer) Note(e *Event) {
+	t.seq++
+	e.Seq = t.seq
+	a := e.Actor
+	if a == nil {
+		return
+	}
+	if a.Role == Task && a.events == nil {
+		a.workFor(a.Parent.write)
+	}
+	a.events = appendBounded(a.events, e)
+	switch w := a.write; e.Kind {
+	case Commanded:
+		t.commanded(e)
+	case Loaded:
+		t.give(e, e.Key, e.Entry, nil)
+	case Drafted:
+		t.drafted(e)
+	case Wrote:
+		t.wrote(e)
+	case Received:
+		t.received(e)
+	case Heard:
+		t.heard(e)
+	case Sent, Started:
+		a.ownWrite().handedOff = true
+	case Returned:
+		a.ownWrite().returned = e
+	case Dropped:
+		if w != nil {
+			w.dropped = e
+		}
+	default:
+	}
+}
+
+func (a *Actor) workFor(w *write) {
+	if a.write = w; w != nil {
+		w.helpers = appendBounded(w.helpers, a)
+	}
+}
+
+// ownWrite returns a throwaway for an actor that has nothing to do with a write.
+func (a *Actor) ownWrite() *write {
+	switch {
+	case a.write != nil:
+	case a.Role == Writer || a.Role == External:
+		a.write = &write{actor: a}
+	default:
+		return &write{actor: a}
+	}
+	return a.write
+}
+
+func (t *Tracer) history(of item) *history {
+	if t.histories[of] == nil {
+		t.histories[of] = new(history)
+	}
+	return t.histories[of]
+}
+
+func (t *Tracer) version(key strategies.Key, number uint64) *version {
+	name := versionKey{itemOf(key), number}
+	v := t.versions[name]
+	if v == nil {
+		v = new(version)
+		t.versions[name] = v
+	}
+	v.used = t.seq
+	return v
+}
+
+// replace puts a hop in place of the one that it matches, or else adds it.
+func replace(hops []*hop, h *hop, matches func(*hop) bool) []*hop {
+	if at := slices.IndexFunc(hops, matches); at >= 0 {
+		hops[at] = h
+		return hops
+	}
+	return append(hops, h)
+}
+
+func find(hops []*hop, matches func(*hop) bool) *hop {
+	for _, h := range slices.Backward(hops) {
+		if matches(h) {
+			return h
+		}
+	}
+	return nil
+}
+
+func storedAt(key strategies.Key) func(*hop) bool {
+	return func(h *hop) bool { return h.Command.Key == key }
+}
+
+func onInstance(instance int) func(*hop) bool {
+	return func(h *hop) bool { return h.Actor.Instance == instance }
+}
+
+// give records that the event's actor now has a value.
+func (t *Tracer) give(e *Event, key strategies.Key, entry strategies.Entry, from *hop) {
+	h := &hop{e, entry.Version, from}
+	e.Actor.got = appendBounded(e.Actor.got, h)
+	if entry.Version != 0 { // or an attack's ids would pile up
+		v := t.version(key, entry.Version)
+		v.onInstance = replace(v.onInstance, h, onInstance(e.Actor.Instance))
+	}
+}
+
+// source returns how an actor came by a version of a part, or nil if it never asked a server for it.
+func (a *Actor) source(version uint64, part uint8) *hop {
+	return find(a.got, func(h *hop) bool {
+		key := h.Key
+		if h.Command != nil {
+			key = h.Command.Key
+		}
+		return h.version == version && (key.Part == part || key.Part == 0)
+	})
+}
+
+func (t *Tracer) commanded(e *Event) {
+	a, key := e.Actor, e.Command.Key
+	if !holdsValue(key) {
+		return
+	}
+	if w := a.ownWrite(); e.changesValue() {
+		w.invalidations = appendBounded(w.invalidations, e)
+	}
+	if found := e.Reply.Entry; found.Has && found.Version != 0 {
+		t.give(e, key, found, find(t.version(key, found.Version).stored, storedAt(key)))
+	}
+	if put := e.Command.Put.Entry; e.Command.Op == fakeredis.OpPut && e.Reply.OK && put.Version != 0 {
+		v := t.version(key, put.Version)
+		v.stored = replace(v.stored, &hop{e, put.Version, a.source(put.Version, key.Part)}, storedAt(key))
+	}
+}
+
+func (t *Tracer) drafted(e *Event) {
+	w, h := e.Actor.ownWrite(), t.history(itemOf(e.Key))
+	w.draft, w.part = e.Entry.Version, e.Change.Part
+	h.changes = append(h.changes, change{0, w})
+	t.give(e, e.Key, e.Entry, nil)
+}
+
+func (t *Tracer) wrote(e *Event) {
+	if e.Failed || !e.Change.Committed {
+		return
+	}
+	w, h := e.Actor.ownWrite(), t.history(itemOf(e.Key))
+	w.commit, w.part = e, e.Change.Part
+	w.handedOff = w.handedOff || e.Text != "" || t.policy.FollowsLog
+	h.changes = slices.DeleteFunc(h.changes, func(c change) bool { return c.write == w && c.version == 0 })
+	// A commit settles the drafts that returned ahead of it.
+	for i := len(h.changes) - 1; i >= 0 && e.Draft != 0; i-- {
+		if c := &h.changes[i]; c.version == 0 && c.draft <= e.Draft && c.returned != nil {
+			c.version, c.commit = e.Entry.Version, e
+		}
+	}
+	h.changes = append(h.changes, change{e.Entry.Version, w})
+	if e.Page != 0 {
+		page := t.history(item{e.Page, strategies.SpacePage})
+		page.changes = append(page.changes, change{e.PageVersion, w})
+	}
+	t.give(e, e.Key, e.Entry, nil)
+}
+
+func (t *Tracer) received(e *Event) {
+	var from *hop
+	for _, c := range slices.Backward(t.history(itemOf(e.Key)).changes) {
+		if c.version == e.Entry.Version {
+			e.Actor.workFor(c.write)
+			from = &hop{c.commit, c.version, nil}
+			break
+		}
+	}
+	t.give(e, e.Key, e.Entry, from)
+}
+
+func (t *Tracer) heard(e *Event) {
+	of, instance := itemOf(e.Key), e.Actor.Instance
+	if h := t.histories[of]; h != nil {
+		if h.heard == nil {
+			h.heard = map[int]*Event{}
+		}
+		h.heard[instance] = e
+	}
+	t.listening = slices.DeleteFunc(t.listening, func(f *Finding) bool {
+		awaited := itemOf(f.Key) == of && f.Instance == instance
+		if awaited {
+			f.lateNotice = e
+		}
+		return awaited
+	})
+}
+
+// Held says that something holds a version of a key, which may yet be read.
+func (t *Tracer) Held(key strategies.Key, version uint64) {
+	if version != 0 && t.histories[itemOf(key)] != nil || t.versions[versionKey{itemOf(key), version}] != nil {
+		t.version(key, version)
+	}
+}
+
+// Forget keeps memory independent of the length of a run. It drops what has been
+// neither used nor Held since the last Forget, given that rows have so many parts.
+func (t *Tracer) Forget(parts int) {
+	maps.DeleteFunc(t.versions, func(_ versionKey, v *version) bool { return v.used < t.forgotAt })
+	needed := map[*write]bool{}
+	for name := range t.versions {
+		for part := range uint8(1 + parts) {
+			needed[t.outdater(name, part)] = true
+		}
+	}
+	for of, h := range t.histories {
+		h.changes = slices.DeleteFunc(h.changes, func(c change) bool {
+			old := c.returned != nil && c.returned.Seq < t.forgotAt || c.actor.Role == Job && c.commit.Seq < t.forgotAt
+			return old && !needed[c.write] && t.versions[versionKey{of, c.version}] == nil && t.versions[versionKey{of, c.draft}] == nil
+		})
+	}
+	t.forgotAt = t.seq
+}
+
+// outdater returns the first write to return of those that outdated a version of a part, or nil.
+func (t *Tracer) outdater(name versionKey, part uint8) (first *write) {
+	h, v := t.histories[name.item], t.versions[name]
+	if v != nil && v.outdatedBy[part] != nil {
+		return v.outdatedBy[part]
+	}
+	if h == nil {
+		return nil
+	}
+	for _, c := range slices.Backward(h.changes) {
+		if c.draft == name.version || c.version != 0 && c.version <= name.version && name.version < strategies.FirstDraft {
+			break
+		}
+		if c.returned != nil && (part == 0 || c.part == 0 || c.part == part) && (first == nil || c.returned.Seq < first.returned.Seq) {
+			first = c.write
+		}
+	}
+	if v != nil && first != nil {
+		if v.outdatedBy == nil {
+			v.outdatedBy = map[uint8]*write{}
+		}
+		v.outdatedBy[part] = first
+	}
+	return first
+}

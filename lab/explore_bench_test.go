@@ -1,0 +1,96 @@
+package lab
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/cachelab/strategies"
+)
+
+func strategiesNamed(tb testing.TB, options Options, names ...string) *Experiment {
+	tb.Helper()
+	options.Strategies = names
+	e, err := Strategies(tb.Context(), options)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return e
+}
+
+// timeSearches explores each case once in each round, and reports the slowest. None may be cut short.
+func timeSearches(b *testing.B, names []string, cases func(name string) []ExploreOptions) {
+	var slowest time.Duration
+	var which ExploreRow
+	for b.Loop() {
+		slowest = 0
+		for _, name := range names {
+			for _, options := range cases(name) {
+				runtime.GC()
+				began := time.Now()
+				found, err := strategiesNamed(b, Options{}, name).Explore(b.Context(), options)
+				if err != nil || found.Rows[0].CutShort != "" {
+					b.Fatal(name, options, found, err)
+				}
+				if took := time.Since(began); took > slowest {
+					slowest, which = took, found.Rows[0]
+				}
+			}
+		}
+	}
+	b.ReportMetric(slowest.Seconds(), "slowest-s")
+	b.Logf("the slowest is %s %v, with %d states: %s", which.Strategy, which.Faults, which.States, which.Scenes[0])
+}
+
+func singleMechanisms() (names []string) {
+	for _, m := range strategies.Builtin() {
+		if m.Design == nil {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+func BenchmarkExploreDefaultScene(b *testing.B) {
+	scenes := map[string][]ExploreOptions{}
+	found, err := strategiesNamed(b, Options{}, singleMechanisms()...).Explore(b.Context(), ExploreOptions{Properties: []Property{"fresh"}})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, row := range found.Rows {
+		for _, scene := range row.Scenes {
+			scenes[row.Strategy] = append(scenes[row.Strategy], ExploreOptions{Scenes: []Scene{scene}})
+		}
+	}
+	timeSearches(b, singleMechanisms(), func(name string) []ExploreOptions { return scenes[name] })
+}
+
+func BenchmarkExploreThreeReadersTwoWriters(b *testing.B) {
+	for _, fault := range Faults() {
+		b.Run(string(fault), func(b *testing.B) {
+			timeSearches(b, strings.Fields("write-then-delete lease lock cdc+lease mq-update+version-guard"), func(string) []ExploreOptions {
+				return []ExploreOptions{{Scenes: []Scene{{Readers: 3, Writers: 2}}, Faults: []Fault{fault}}}
+			})
+		})
+	}
+}
+
+func BenchmarkExploreMatrix(b *testing.B) {
+	for b.Loop() {
+		options := MatrixOptions()
+		options.Jobs = 2
+		found, err := strategiesNamed(b, Options{}).Explore(b.Context(), options)
+		if err != nil {
+			b.Fatal(err)
+		}
+		var states, unknown int64
+		for _, row := range found.Rows {
+			if states += row.States; row.CutShort != "" {
+				unknown++
+			}
+		}
+		b.ReportMetric(float64(states), "states")
+		b.ReportMetric(float64(unknown), "unknown-cells")
+	}
+}
