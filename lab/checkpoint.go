@@ -15,7 +15,7 @@ import (
 )
 
 // A Checkpoint keeps each cell on disk as it finishes, so that a run that is
-// interrupted or killed can go on. Use one for one run at a time.
+// interrupted or killed can go on. Each run needs its own.
 type Checkpoint struct {
 	// Dir is where the results will be saved.
 	Dir string
@@ -24,8 +24,11 @@ type Checkpoint struct {
 	// Tell, if set, hears what was found there.
 	Tell func(news string)
 
+	shard Shard
+	// header waits for the checksums of the program and traces, which a fresh run takes while its first cells run.
+	header func() (header, error)
+
 	mutex  sync.Mutex
-	header header
 	whole  int64 // bytes of the file
 	writer *journal.Writer[measurement]
 	closed bool
@@ -41,7 +44,7 @@ func (c *Checkpoint) Kept() int {
 
 // Clear removes the cells of unfinished runs from Dir. Call it once the results are saved.
 func (c *Checkpoint) Clear() error {
-	paths, err := unfinished(c.Dir, c.header.Shard)
+	paths, err := unfinished(c.Dir, c.shard)
 	for _, path := range paths {
 		if removeErr := os.Remove(path); !errors.Is(removeErr, fs.ErrNotExist) {
 			err = errors.Join(err, removeErr)
@@ -71,9 +74,8 @@ func unfinished(dir string, shard Shard) ([]string, error) {
 }
 
 // path differs by origin, so that trying something else for a moment costs no cells.
-func (c *Checkpoint) path() string {
-	o := c.header.Origin
-	return filepath.Join(c.Dir, unfinishedPrefix+digest(o.Experiment, o.Traces, o.Program)+"-"+c.header.Shard.fileName())
+func (c *Checkpoint) path(o origin) string {
+	return filepath.Join(c.Dir, unfinishedPrefix+digest(o.Experiment, o.Traces, o.Program)+"-"+c.shard.fileName())
 }
 
 func (c *Checkpoint) tell(format string, args ...any) {
@@ -84,7 +86,17 @@ func (c *Checkpoint) tell(format string, args ...any) {
 
 // open returns the cells that are left to run, and gives restore each of the others.
 func (c *Checkpoint) open(ctx context.Context, cells []*cell, restore func(*measurement)) ([]*cell, error) {
-	_, whole, err := journal.Read[header](c.path(), func(m *measurement) error {
+	if paths, err := unfinished(c.Dir, c.shard); err != nil || paths == nil && !c.Resume && c.shard == (Shard{}) {
+		return cells, err
+	}
+	h, err := c.header()
+	if err == nil && c.shard != (Shard{}) {
+		err = c.reopenShard(h.Origin)
+	}
+	if err != nil {
+		return nil, err
+	}
+	_, whole, err := journal.Read[header](c.path(h.Origin), func(m *measurement) error {
 		if c.Resume && !c.kept[m.Cell] {
 			restore(m)
 		}
@@ -99,18 +111,18 @@ func (c *Checkpoint) open(ctx context.Context, cells []*cell, restore func(*meas
 		c.tell("Resuming: %d of %d cells are done.", kept, len(cells))
 		return slices.DeleteFunc(slices.Clone(cells), func(x *cell) bool { return c.kept[x.number] }), nil
 	case c.Resume:
-		c.tell("Starting from the first cell: %s.", c.whyNone())
+		c.tell("Starting from the first cell: %s.", c.whyNone(h.Origin))
 	case kept > 0:
 		c.tell("An unfinished run has done %d of these %d cells; --resume would skip them.", kept, len(cells))
 	}
 	return cells, nil
 }
 
-func (c *Checkpoint) whyNone() string {
-	paths, _ := unfinished(c.Dir, c.header.Shard)
+func (c *Checkpoint) whyNone(own origin) string {
+	paths, _ := unfinished(c.Dir, c.shard)
 	for _, path := range paths {
-		if h, err := readHeader(path); err == nil && h.Origin != c.header.Origin {
-			return fmt.Sprintf("the cells in %s are from %s", c.Dir, c.header.Origin.differs(h.Origin))
+		if h, err := readHeader(path); err == nil && h.Origin != own {
+			return fmt.Sprintf("the cells in %s are from %s", c.Dir, own.differs(h.Origin))
 		}
 	}
 	return c.Dir + " has no cells of an unfinished run"
@@ -122,7 +134,11 @@ func readHeader(path string) (header, error) {
 }
 
 // start makes the file. A run that ends before its first cell leaves none.
-func (c *Checkpoint) start() (_ *journal.Writer[measurement], err error) {
+func (c *Checkpoint) start() (*journal.Writer[measurement], error) {
+	h, err := c.header()
+	if err != nil {
+		return nil, err
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.closed {
@@ -130,7 +146,7 @@ func (c *Checkpoint) start() (_ *journal.Writer[measurement], err error) {
 	}
 	if c.writer == nil {
 		if err = os.MkdirAll(c.Dir, 0o777); err == nil {
-			c.writer, err = journal.Open[header, measurement](c.path(), c.header, c.whole)
+			c.writer, err = journal.Open[header, measurement](c.path(h.Origin), h, c.whole)
 		}
 	}
 	return c.writer, err
@@ -169,14 +185,12 @@ func (e *Experiment) runKeeping(ctx context.Context, shard Shard, cells []*cell,
 			return nil
 		})
 	}
-	h, err := e.header(ctx, shard)
-	if err != nil {
-		return err
+	if c.header != nil {
+		return InputError{errors.New("this Checkpoint has served a run; make a new one")}
 	}
-	c.header, c.writer, c.closed, c.kept = h, nil, false, map[int]bool{}
-	if err := c.reopenShard(); err != nil {
-		return err
-	}
+	header := sync.OnceValues(func() (header, error) { return e.header(ctx, shard) })
+	go func() { _, _ = header() }() // whoever needs it gets the error
+	c.shard, c.header, c.kept = shard, header, map[int]bool{}
 	left, err := c.open(ctx, cells, record)
 	if err != nil {
 		return err

@@ -69,28 +69,29 @@ func (e *Experiment) RunShard(ctx context.Context, shard Shard, options RunOptio
 	if err := e.runKeeping(ctx, shard, cells, options, func(*measurement) {}); err != nil {
 		return "", err
 	}
-	if err := os.Rename(c.path(), c.shardPath()); err != nil {
+	h, err := c.header()
+	if err == nil {
+		err = os.Rename(c.path(h.Origin), c.shardPath())
+	}
+	if err != nil {
 		return "", err
 	}
 	return c.shardPath(), c.Clear()
 }
 
-func (c *Checkpoint) shardPath() string { return filepath.Join(c.Dir, c.header.Shard.fileName()) }
+func (c *Checkpoint) shardPath() string { return filepath.Join(c.Dir, c.shard.fileName()) }
 
 // reopenShard makes a finished shard of this run the checkpoint to resume from, since a
 // copy of it may have been cut short. It fails if somebody's file has the shard's name.
-func (c *Checkpoint) reopenShard() error {
-	if c.header.Shard == (Shard{}) {
-		return nil
-	}
+func (c *Checkpoint) reopenShard(own origin) error {
 	switch earlier, err := readHeader(c.shardPath()); {
 	case errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, journal.ErrForeign):
 		return InputError{fmt.Errorf("%s: %w", c.shardPath(), resultdir.ErrForeign)}
 	case err != nil:
 		return err
-	case c.Resume && earlier.Origin == c.header.Origin && earlier.Shard == c.header.Shard:
-		return os.Rename(c.shardPath(), c.path())
+	case c.Resume && earlier.Origin == own && earlier.Shard == c.shard:
+		return os.Rename(c.shardPath(), c.path(own))
 	}
 	return nil
 }
