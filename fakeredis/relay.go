@@ -22,8 +22,8 @@ type Remote interface {
 
 // An Errand is a command on its way to a Remote.
 type Errand interface {
-	// Tracker returns the subscriber who must hear when the key changes, or -1.
-	Tracker() int
+	// Gets reports whether it is a GET, of which key, and for which subscriber's tracking, or -1.
+	Gets() (key strategies.Key, tracker int, isGet bool)
 	// Perform may run on any goroutine.
 	Perform(strategies.Cache)
 	// Done returns the event that must fire, in the kernel, once the errand has been performed or has failed.
@@ -66,12 +66,7 @@ func (c *command) relay() {
 	s.remote.Send(e)
 }
 
-func (e *errand) Tracker() int {
-	if e.op != opGet {
-		return -1
-	}
-	return e.tracker
-}
+func (e *errand) Gets() (strategies.Key, int, bool) { return e.key, e.tracker, e.op == opGet }
 
 func (e *errand) Done(failure error) *sim.Event {
 	if failure != nil {

@@ -138,11 +138,11 @@ func (r *liveRun) runCell(ctx context.Context, c *cell, demand liveredis.Demand,
 		return err
 	}
 	wc := world.Cell{Config: c.row.point.Config.OnRealRedis(), Strategy: c.row.strategy.Strategy, Seed: c.worldSeed(), Scopes: c.row.scopes, Real: remote}
-	if remote.Arrived = gathered.arrived; r.exporter != nil {
+	if remote.Arrived, remote.Waited = gathered.late.record, gathered.queued.record; r.exporter != nil {
 		series := r.exporter.Series(c.row.strategy.Name, pointName(c.row.params))
 		wc.Window, wc.Witness = series.Count, func(o world.Outcome) { series.Ended(o.Latency) }
 		remote.Arrived = func(late time.Duration) {
-			gathered.arrived(late)
+			gathered.late.record(late)
 			series.Arrived(late)
 		}
 	}

@@ -3,26 +3,43 @@ package lab
 import (
 	"cmp"
 	"fmt"
+	"sync"
 	"time"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 
 	"example.com/cachelab/internal/liveredis"
-	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/lab/results"
 )
 
 // A liveRow gathers what the seeds of one row have to say of the server, and of the pacing.
 type liveRow struct {
 	results.LiveRow
-	late *hdr.PackedHistogram
+	late, queued delays
 }
 
-func (r *liveRow) arrived(late time.Duration) {
-	if r.late == nil {
-		r.late = metrics.NewPacked()
+// delays may be recorded on any goroutine.
+type delays struct {
+	mutex     sync.Mutex
+	histogram *hdr.Histogram
+}
+
+const longestDelay = time.Hour
+
+func (d *delays) record(delay time.Duration) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.histogram == nil {
+		d.histogram = hdr.New(1, int64(longestDelay), 2)
 	}
-	_ = r.late.RecordValue(int64(late)) // its range is years
+	_ = d.histogram.RecordValue(int64(min(delay, longestDelay))) // in range
+}
+
+func (d *delays) millisAt(percentile float64) float64 {
+	if d.histogram == nil {
+		return 0
+	}
+	return millis(time.Duration(d.histogram.ValueAtPercentile(percentile)))
 }
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
@@ -48,9 +65,6 @@ func (r *liveRow) add(c *cell, report liveredis.Report) {
 }
 
 func (r *liveRow) summary() *results.LiveRow {
-	if r.late != nil {
-		at := func(percentile float64) float64 { return millis(time.Duration(r.late.ValueAtPercentile(percentile))) }
-		r.LateP50Millis, r.LateP99Millis, r.LateMaxMillis = at(50), at(99), at(100)
-	}
+	r.LateP50Millis, r.LateP99Millis, r.LateMaxMillis, r.QueuedP99Millis = r.late.millisAt(50), r.late.millisAt(99), r.late.millisAt(100), r.queued.millisAt(99)
 	return &r.LiveRow
 }

@@ -3,7 +3,6 @@ package liveredis
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"math/rand/v2"
@@ -55,27 +54,16 @@ type Cell struct {
 	// Tick is told the run's time now and then, and Arrived how late each request was let in.
 	Tick    func(now time.Duration)
 	Arrived func(late time.Duration)
+	// Waited is told, on any goroutine, how long each command waited for a connection.
+	Waited func(time.Duration)
 
-	ctx    context.Context
+	couriers
 	stop   context.CancelFunc
 	demand Demand
-	port   *port
-	pacer  *pace.Pacer
 	model  *fakeredis.Server
-
-	queue       chan queued
-	subscribers []*subscriber
-	running     sync.WaitGroup
-	// gate lets a flush or a failover happen between commands, as on the server's own thread.
-	gate sync.RWMutex
 
 	watch    watch
 	setUpErr error
-}
-
-type queued struct {
-	fakeredis.Errand
-	at time.Time
 }
 
 // NewCell returns a Cell, which must be closed. When ctx ends, so does its run.
@@ -84,8 +72,9 @@ func (s *Server) NewCell(ctx context.Context, d Demand) (*Cell, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cell{demand: d, port: s.newPort(d.Duration + Grace), pacer: pacer, queue: make(chan queued, d.MaxInFlight)}
-	c.Tick, c.Arrived = func(time.Duration) {}, func(time.Duration) {}
+	ignore := func(time.Duration) {}
+	c := &Cell{Tick: ignore, Arrived: ignore, Waited: ignore, demand: d}
+	c.port, c.pacer, c.jobs, c.gets = s.newPort(d.Duration+Grace), pacer, make(chan job, d.MaxInFlight), make([]getQueue, len(s.tags))
 	c.ctx, c.stop = context.WithCancel(ctx)
 	if c.port.holds.Store(d.Holds); d.Rewinds {
 		c.port.filters.inModule = modules{}
@@ -104,7 +93,7 @@ func (c *Cell) Cache() strategies.Cache {
 // Start implements world.RealRedis. If the server fails, the run goes on, and its commands fail too.
 func (c *Cell) Start(k *sim.Kernel, model *fakeredis.Server, over func() bool) {
 	s := c.port.server
-	c.model = model
+	c.model, c.waited = model, c.Waited
 	c.setUpErr = cmp.Or(c.port.trouble.first, s.eachMaster(c.ctx, func(master *redis.Client) error { return warm(c.ctx, master, s.connections(c.demand)) }))
 	c.subscribeAll()
 	zero := time.Now()
@@ -140,47 +129,6 @@ func (c *Cell) subscribeAll() {
 	}
 	dialling.Wait()
 	c.setUpErr = cmp.Or(c.setUpErr, cmp.Or(errs...))
-}
-
-var errNoConnection = errors.New("no connection became free: the server, or this machine, can't keep up")
-
-// Send implements fakeredis.Remote.
-func (c *Cell) Send(e fakeredis.Errand) {
-	c.pacer.Expect()
-	select {
-	case c.queue <- queued{e, time.Now()}:
-	default:
-		c.pacer.Reply(e.Done(c.port.check(errNoConnection)))
-	}
-}
-
-func (c *Cell) work() {
-	for e := range c.queue {
-		var failure error
-		switch c.gate.RLock(); {
-		case c.ctx.Err() != nil:
-			failure = c.ctx.Err()
-		case time.Since(e.at) > replyTimeout: // or a server that hangs would hold the run for hours
-			failure = c.port.check(errNoConnection)
-		case e.Tracker() >= 0:
-			e.Perform(c.subscribers[e.Tracker()])
-		default:
-			e.Perform(c.port)
-		}
-		c.gate.RUnlock()
-		c.pacer.Reply(e.Done(failure))
-	}
-}
-
-// alone does something while no command is under way.
-func (c *Cell) alone(do func() error) {
-	c.pacer.Expect()
-	c.running.Go(func() {
-		c.gate.Lock()
-		_ = c.port.check(do()) // noted as trouble
-		c.gate.Unlock()
-		c.pacer.Reply(&sim.Event{Fire: func() {}})
-	})
 }
 
 // Flush implements world.RealRedis, on this cell's keys alone.
@@ -220,7 +168,7 @@ type Report struct {
 func (c *Cell) Close() (r Report) {
 	p := c.port
 	c.stop()
-	close(c.queue)
+	close(c.jobs)
 	c.running.Wait()
 	for _, s := range c.subscribers {
 		s.running.Wait()

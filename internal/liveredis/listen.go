@@ -172,5 +172,5 @@ func (s *subscriber) Get(key strategies.Key) (strategies.Entry, error) {
 	if err != nil {
 		return strategies.Entry{}, s.check(err)
 	}
-	return s.getFrom(reader, key)
+	return s.got(key, reader.Get(uncancelled, s.of(key)))
 }

@@ -80,15 +80,14 @@ func (p *port) script(s *script, key strategies.Key, args ...any) *redis.Cmd {
 }
 
 func (p *port) Get(key strategies.Key) (strategies.Entry, error) {
-	return p.getFrom(p.server.client, key)
+	return p.got(key, p.server.client.Get(uncancelled, p.of(key)))
 }
 
-func (p *port) getFrom(client redis.Cmdable, key strategies.Key) (strategies.Entry, error) {
-	value, err := client.Get(uncancelled, p.of(key)).Result()
-	if err = p.check(err); err != nil {
+func (p *port) got(key strategies.Key, reply *redis.StringCmd) (strategies.Entry, error) {
+	if err := p.check(reply.Err()); err != nil {
 		return strategies.Entry{}, err
 	}
-	return p.found(key, value)
+	return p.found(key, reply.Val())
 }
 
 func (p *port) found(key strategies.Key, value string) (strategies.Entry, error) {

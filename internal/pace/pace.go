@@ -8,7 +8,11 @@ import (
 	"example.com/cachelab/sim"
 )
 
-const tickPeriod = 50 * time.Millisecond
+const (
+	tickPeriod = 50 * time.Millisecond
+	// An alarm costs about as much as a command does, so events that are closer than this share one.
+	alarmSpacing = 50 * time.Microsecond
+)
 
 // A Pacer fires each event once the wall clock has reached it. The kernel's clock
 // keeps the time at which the event was due, so one that is late moves no other.
@@ -20,11 +24,11 @@ type Pacer struct {
 	// Firing is told how late each event is.
 	Firing func(e *sim.Event, late time.Duration)
 
-	kernel            *sim.Kernel
-	zero              time.Time
-	alarm             *alarm
-	alarmAt, nextTick time.Duration
-	expected          int
+	kernel                    *sim.Kernel
+	zero                      time.Time
+	alarm                     *alarm
+	alarmAt, rangAt, nextTick time.Duration
+	expected                  int
 
 	wake          chan struct{}
 	mutex         sync.Mutex
@@ -116,7 +120,10 @@ func (p *Pacer) choose(agenda *sim.Agenda) (sim.Pending, bool) {
 
 // sleep may end early.
 func (p *Pacer) sleep(now, until time.Duration) {
-	if until < p.alarmAt || p.alarmAt <= now {
+	if p.alarmAt <= now {
+		p.rangAt, p.alarmAt = p.alarmAt, sim.Never
+	}
+	if until = max(until, p.rangAt+alarmSpacing); until < p.alarmAt {
 		p.alarmAt = until
 		if err := p.alarm.set(until - now); err != nil {
 			p.Tick, p.nextTick = func(time.Duration) error { return err }, now

@@ -27,7 +27,7 @@ func liveNotes(s *results.Summary) (notes []string) {
 	if s.Live == nil {
 		return nil
 	}
-	for _, note := range []func(*results.Summary) string{overriddenNote, pacingNote, filterNote, infoNote, hotKeysNote} {
+	for _, note := range []func(*results.Summary) string{overriddenNote, pacingNote, queueNote, filterNote, infoNote, hotKeysNote} {
 		if text := note(s); text != "" {
 			notes = append(notes, text)
 		}
@@ -71,6 +71,18 @@ func pacingNote(s *results.Summary) string {
 		return "Requests were let in up to " + late + "; latency counts from the scheduled arrival."
 	}
 	return "The generator fell behind: requests were let in up to " + late + ". Latency counts from the scheduled arrival, so it includes that."
+}
+
+func queueNote(s *results.Summary) string {
+	p99 := 0.0
+	for _, row := range s.Rows {
+		p99 = max(p99, row.Live.QueuedP99Millis)
+	}
+	if p99 < noticeablyLateMillis {
+		return ""
+	}
+	return "Commands waited up to " + withUnit(p99, metrics.Millis, 2) + " at p99 for a connection, which latency includes: " +
+		"the server or this machine was busy, or the URL needs a greater pool_size."
 }
 
 func filterNote(s *results.Summary) string {

@@ -28,6 +28,8 @@ type LiveRow struct {
 	LateP50Millis float64 `json:"late_p50_ms"`
 	LateP99Millis float64 `json:"late_p99_ms"`
 	LateMaxMillis float64 `json:"late_max_ms"`
+	// How long commands waited on this side for a connection.
+	QueuedP99Millis float64 `json:"queued_p99_ms"`
 	// Filter says how the server held one: "BF.*", "CF.*" or "plain commands".
 	Filter string `json:"filter,omitempty"`
 	// Info has the growth of the server's own counters, to which its other clients add. It is nil if they couldn't be had.
