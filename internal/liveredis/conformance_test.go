@@ -210,6 +210,7 @@ func TestConformance(t *testing.T) {
 		"scripts":   func(t *testing.T) Options { return Options{URL: standalone(t)} },
 		"functions": func(t *testing.T) Options { return Options{URL: standalone(t), Functions: true, PlainFilters: true} },
 		"cluster":   func(t *testing.T) Options { return Options{URL: redistest.Cluster(t)[0].URL} },
+		"module":    func(t *testing.T) Options { return Options{URL: withModule(t)} },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
