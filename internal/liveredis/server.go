@@ -57,26 +57,26 @@ type Server struct {
 	ports     int
 	// uploadRate is in bytes a second, as last seen.
 	uploadRate float64
-	// ballast is never touched. It makes garbage collections rarer, since each shows in the latencies.
-	ballast []byte
 }
 
 // uncancelled is for commands, which are bounded by the client's own timeouts, and for cleaning up.
 var uncancelled = context.Background()
 
-const (
-	// An unreachable server must be reported within five seconds.
-	connectTimeout = 4 * time.Second
-	ballastBytes   = 128 << 20
-)
+// An unreachable server must be reported within five seconds.
+const connectTimeout = 4 * time.Second
 
-// go-redis logs to the terminal each dial that fails.
-var silenceClient = sync.OnceFunc(logging.Disable)
+var (
+	// go-redis logs to the terminal each dial that fails.
+	silenceClient = sync.OnceFunc(logging.Disable)
+	// Ballast makes garbage collections rarer, since each shows in the latencies.
+	keepBallast = sync.OnceValue(func() []byte { return make([]byte, 64<<20) })
+)
 
 // Connect reaches the server. The result must be closed.
 func Connect(ctx context.Context, o Options) (_ *Server, err error) {
 	silenceClient()
-	s := &Server{run: strings.ToLower(rand.Text()[:8]), tags: []string{""}, Topology: "standalone", ballast: make([]byte, ballastBytes)}
+	keepBallast()
+	s := &Server{run: strings.ToLower(rand.Text()[:8]), tags: []string{""}, Topology: "standalone"}
 	defer func() {
 		if err != nil {
 			_ = s.Close() // the first error says more

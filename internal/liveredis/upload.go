@@ -28,6 +28,7 @@ func (c *Cell) upload() (zero time.Time, err error) {
 	for _, put := range c.model.Entries() {
 		weight += keyWeight + float64(put.Entry.Size)
 	}
+	runtime.GC() // of what setting up left, so that the run doesn't begin with it
 	for lead := leastLead + 3*s.roundTrip + time.Duration(1.5*weight/cmp.Or(s.uploadRate, firstUploadRate)*float64(time.Second)); ; {
 		began := time.Now()
 		if zero = began.Add(lead); weight > 0 {
@@ -39,7 +40,6 @@ func (c *Cell) upload() (zero time.Time, err error) {
 		if err := c.trackEntries(); err != nil {
 			return time.Now(), err
 		}
-		runtime.GC() // of what setting up left, so that the run doesn't begin with it
 		if c.watch.begin(c.ctx, c.port, lead+c.demand.Duration); time.Now().Before(zero) {
 			return zero, nil
 		}
