@@ -14,13 +14,14 @@ func (a *app) calibrateCommand() *cobra.Command {
 		Use:   "calibrate --redis URL",
 		Short: "Measure a server, and print the [redis] table that models it",
 		Long: "Measure a server, and print the [redis] table that models it.\n\n" +
-			"It times GETs at a steady rate, and then loads one master fully for 0.8 s. Run it from where the app would be.",
+			"It times GETs at a steady rate, and then loads one master fully for 0.8 s.\n" +
+			"Run it where the app would run, at about the experiment's rate.",
 		Example: `  cachelab calibrate --redis redis://cache.internal:6379
   cachelab calibrate --redis redis://127.0.0.1:6379 --rate 10000 --value-size 4KB >> my.toml`,
 		Args: cobra.NoArgs,
 	}
 	var f redisFlags
-	f.add(c, "measure the server at this `URL`, or \"embedded\"")
+	f.add(c, "the server's `URL` or \"embedded\" (see CACHELAB_REDIS_PASSWORD)")
 	_ = c.MarkFlagRequired("redis")
 	options := lab.DefaultCalibration()
 	fields := schema.FieldsOf(&options)

@@ -19,7 +19,7 @@ type liveFlags struct {
 }
 
 func (f *liveFlags) add(c *cobra.Command) {
-	f.redisFlags.add(c, "run live against the server at this `URL`, or \"embedded\" for miniredis")
+	f.redisFlags.add(c, "run live on this `URL` or \"embedded\" (see CACHELAB_REDIS_PASSWORD)")
 	c.Flags().BoolVar(&f.Functions, "functions", false, "load the atomic commands as Redis functions, in place of scripts")
 	c.Flags().BoolVar(&f.HotKeys, "hotkeys", false, "run the server's HOTKEYS over each cell")
 	c.Flags().BoolVar(&f.PlainFilters, "plain-filters", false, "leave BF.* and CF.* unused, though the server has them")

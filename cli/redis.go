@@ -21,11 +21,11 @@ type redisFlags struct {
 
 func (f *redisFlags) add(c *cobra.Command, usage string) {
 	flags := c.Flags()
-	flags.StringVar(&f.URL, "redis", "", usage+"; the password can be in CACHELAB_REDIS_PASSWORD")
+	flags.StringVar(&f.URL, "redis", "", usage)
 	flags.StringVar(&f.ca, "tls-ca", "", "trust the certificates in this `FILE`, for rediss://")
 	flags.StringVar(&f.cert, "tls-cert", "", "show the server the certificate in this `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "the `FILE` with that certificate's key")
-	flags.BoolVar(&f.Crowd, "crowd", false, "take over half of the server's free memory or connections, if need be")
+	flags.BoolVar(&f.Crowd, "crowd", false, "allow over half of the server's free memory or connections")
 	c.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	_ = c.RegisterFlagCompletionFunc("redis", cobra.FixedCompletions([]string{lab.Embedded}, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -16,7 +16,7 @@ import (
 
 // CalibrateOptions say under what traffic round trips are timed. Zero means the default.
 type CalibrateOptions struct {
-	Rate      float64       `key:"rate" min:"10" max:"1e5" help:"time this many GETs a second; an idle machine is slower to wake, so keep it near the experiment's"`
+	Rate      float64       `key:"rate" min:"10" max:"1e5" help:"time this many GETs a second"`
 	Duration  time.Duration `key:"duration" min:"100ms" max:"10m" help:"for so long"`
 	ValueSize int64         `key:"value-size" unit:"bytes" min:"1B" max:"16MB" help:"on values of this size"`
 }
