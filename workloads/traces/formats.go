@@ -104,9 +104,16 @@ func isOracle(head []byte) bool {
 
 var (
 	monitorStart = regexp.MustCompile(`^\+?\d+\.\d+ \[\d+ \S+\] "`)
-	twitterStart = regexp.MustCompile(`^"?\d+"?[,;\t].*([,;\t] ?"?\d+"?){3}[,;\t] ?"?[a-zA-Z]+"?[,;\t] ?"?\d+"?$`)
 	tableName    = regexp.MustCompile(`(?i)\.[ct]sv(\.gz|\.zstd?)?$`)
 )
+
+func isTwitter(cells [][]byte) bool {
+	if len(cells) < twitterWidth || !startsWithDigit(cells[0]) {
+		return false
+	}
+	last := cells[len(cells)-5:] // three numbers, the operation and the TTL
+	return len(slices.DeleteFunc(slices.Clone(last), startsWithDigit)) == 1 && !startsWithDigit(last[3])
+}
 
 // detect names the format of a file from its first bytes. Whatever looks like a table is csv, which
 // then asks for what it can't find: taken for keys, each of its lines would be a key of its own.
@@ -135,7 +142,7 @@ func detect(in *input, path string, o *Options) (string, error) {
 			return "meta", nil
 		case o.Columns["key"] != "", several && slices.ContainsFunc(names, isKeyHeading), n == 0 && tableName.MatchString(path) && isKeyHeading(names[0]):
 			return "csv", nil
-		case twitterStart.Match(line):
+		case isTwitter(slices.DeleteFunc(slices.Clone(cells), isEmpty)):
 			return "twitter", nil
 		case several && (tableName.MatchString(path) || slices.ContainsFunc(cells, looksLikeOperation) || slices.ContainsFunc(cells, looksLikeTime)):
 			format = "csv"

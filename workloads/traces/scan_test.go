@@ -136,8 +136,10 @@ func TestACSVIsReadAsPeopleSaveIt(t *testing.T) {
 		"when,what,Item No,size\n0,fetch,a,1024\n1500,purge,b,1e6\n": `columns = { time = "when", op = 2, Key = "item no" }
 			time_unit = "ms"
 			operations = { read = "fetch", write = ["PURGE"] }`,
-		"0,get,a,1024\n1.5,set,b,1e6\n":                 "columns = { time = 1, op = 2, key = 3, size = 4 }",
-		"when,what,item,n\n0,get,a,1024\n1.5,set,b,1e6": "columns = { time = 1, op = 2, key = 3, size = 4 }",
+		"time,op,key,size\n999.125,get,a,1024\n\"1,000.625\",set,b,\"1,000,000.0\"\n": "",
+		"time;op;key;size\n999,125;get;a;1024\n1.000,625;set;b;1.000.000\n":           "",
+		"0,get,a,1024\n1.5,set,b,1e6\n":                                               "columns = { time = 1, op = 2, key = 3, size = 4 }",
+		"when,what,item,n\n0,get,a,1024\n1.5,set,b,1e6":                               "columns = { time = 1, op = 2, key = 3, size = 4 }",
 	} {
 		expect(t, text, toml, true, want)
 	}
@@ -265,6 +267,9 @@ func TestBadTracesAreRefusedWithTheLineAndCause(t *testing.T) {
 		{"time,key\n01/02/2024 10:00:00,a\n", "", "either the day or the month may be first"},
 		{"time,key\n1,a\n,b\n", "", `x:3: the time is ""`},
 		{"time,key\nnan,a\n", "", `x:2: the time is "nan"`},
+		{"time\tkey\n1,500\ta\n", "", "may group thousands or begin a fraction"},
+		{"key,size\na,25.000\n", "", "may group thousands or begin a fraction"},
+		{"0,a,1\n0,a,1,5,1,get,0\n", "", "x:1: expected 7 cells, not 3"},
 		{"key,size\na,-1\n", "", `x:2: the size is "-1"`},
 		{"time,key\n10,a\n4,b\n", "", "x:3: the time goes back by 6s"},
 		{"time,key\n0.3,a\n0.2,b\n0.1,c\n", "", "x:3: from here on, 2 of 3 records are out of order"},
