@@ -34,7 +34,7 @@ func TestARunSaysWhatATracesOperationsBecame(t *testing.T) {
 		return s.Rows[0], stderr
 	}
 	row, stderr := run()
-	contains(t, stderr, "t.log, read as twitter: 5 requests, 1 operations skipped", "read: get 4", "write: set 1", "fill (skipped): set 1")
+	contains(t, stderr, "t.log, read as twitter: requests 5, skipped 1", "read: get 4", "write: set 1", "fill (skipped): set 1")
 	if row.Metrics["reads"].Mean != 12 || row.Metrics["writes"].Mean != 3 || row.BiggestKeys[0] != (results.BigKey{Key: "row:a", Bytes: 300}) {
 		t.Errorf("%v reads, %v writes, %v", row.Metrics["reads"], row.Metrics["writes"], row.BiggestKeys)
 	}
@@ -92,6 +92,9 @@ func TestATracesKeysStayText(t *testing.T) {
 		if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) }) {
 			t.Errorf("%s has control characters", name)
 		}
+		if name != "terminal" && !strings.HasSuffix(name, ".toml") && strings.Contains(text, "<script>x") {
+			t.Errorf("%s has a key as markup", name)
+		}
 		if !strings.HasSuffix(name, ".svg") {
 			continue
 		}
@@ -99,7 +102,7 @@ func TestATracesKeysStayText(t *testing.T) {
 		for decoder := xml.NewDecoder(strings.NewReader(text)); err == nil; {
 			_, err = decoder.Token()
 		}
-		if !errors.Is(err, io.EOF) || strings.Contains(text, "<script") {
+		if !errors.Is(err, io.EOF) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -120,6 +120,10 @@ func TestEachFormatIsFoundAndReadHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestKeysWithSeparatorsAreStillKeys(t *testing.T) {
+	expect(t, "user,id,5\nfeed|get|1700000000\na;b\nkey\n", "", false, "read user,id,5, read feed|get|1700000000, read a;b, read key")
+}
+
 func TestACSVIsReadAsPeopleSaveIt(t *testing.T) {
 	const want = "0s read a 1024B, 1.5s write b 1000000B"
 	for text, toml := range map[string]string{
@@ -178,7 +182,7 @@ func TestARealCapture(t *testing.T) {
 		`read 商品:2, read "say \"hi\"\\\n", read "\x00\xff", `+
 		"read cart:7, read cart:7, write cart:7, write views, write product:1, write 商品:2, read cart:7, read db3/product:1")
 	want := []string{
-		"x, read as monitor: 17 requests, 18 operations skipped",
+		"x, read as monitor: requests 17, skipped 18",
 		"  read: get 5, mget 3, hgetall 3",
 		"  write: unlink 2, set 1, del 1, hset 1, incr 1",
 		"  fill (skipped): hset 3, mset 2, set 1, setnx 1, setex 1",
@@ -274,6 +278,7 @@ func TestBadTracesAreRefusedWithTheLineAndCause(t *testing.T) {
 		{"time,key\n10,a\n4,b\n", "", "x:3: the time goes back by 6s"},
 		{"time,key\n0.3,a\n0.2,b\n0.1,c\n", "", "x:3: from here on, 2 of 3 records are out of order"},
 		{"op,key\n" + cacheSide.String(), "", "x:3: like this one, 10 of 10 sets follow a single get"},
+		{"a", `columns.time = 1`, "`columns.time` is set, but the format is keys"},
 		{"a", `ignore = "("`, "ignore: error parsing regexp"},
 		{"a", `operations = { read = "x", skip = "X" }`, "under both `read` and `skip`"},
 	} {
