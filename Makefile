@@ -3,9 +3,8 @@ GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
 .PHONY: build test race lint bench docs results
 
-# Linked to glibc, each thread reserves 64 MB more address space, which counts against `ulimit -v`.
 build:
-	CGO_ENABLED=0 go build -o bin/cachelab ./cmd/cachelab
+	go build -o bin/cachelab ./cmd/cachelab
 
 test:
 	go test ./...
@@ -24,7 +23,7 @@ $(GOLANGCI_LINT):
 
 bench:
 	go test -run '^$$' -bench . -benchtime 9x ./internal/baseline
-	go test -run '^$$' -bench . -cpu 1 -benchtime 300ms ./sim ./workloads/traces
+	go test -run '^$$' -bench . -cpu 1 -benchtime 300ms ./sim
 	go test -run '^$$' -bench 'Reference|Strategy|Cost' -cpu 1 -benchtime 7x -timeout 30m ./lab
 	go test -run '^$$' -bench Builtin -benchtime 1x ./lab
 

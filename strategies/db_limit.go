@@ -12,7 +12,7 @@ var dbLimit = Mechanism{
 }
 
 type dbLimitSettings struct {
-	Rate        float64 `key:"rate" zero:"auto" above:"0" max:"1e9" help:"loads a second, over all instances; auto is 1,000, or no cap if concurrency is set"`
+	Rate        float64 `key:"rate" try:"5000" zero:"auto" above:"0" max:"1e9" help:"loads a second, over all instances; auto is 1,000, or no cap if concurrency is set"`
 	Burst       int     `key:"burst" zero:"auto" min:"1" max:"1e9" help:"loads that may pass at once; auto is a tenth of a second's worth; at least 1 an instance"`
 	Concurrency int     `key:"concurrency" zero:"unlimited" min:"1" max:"1e9" help:"loads that callers are waiting for, over all instances; one that times out frees its place, though its query goes on"`
 }

@@ -19,7 +19,7 @@ var delayedDoubleDelete = Mechanism{
 type doubleDeleteSettings struct {
 	Delay time.Duration `key:"delay" help:"from the commit to the second delete"`
 	First string        `key:"first" oneof:"before after" help:"whether the first delete comes before or after the commit"`
-	Via   string        `key:"via" oneof:"queue timer sleep" help:"what carries the second delete: a delayed message, a timer that a crash loses, or the request itself, asleep"`
+	Via   string        `key:"via" try:"" oneof:"queue timer sleep" help:"what carries the second delete: a delayed message, a timer that a crash loses, or the request itself, asleep"`
 }
 
 func (d *doubleDeleteSettings) Install(s *Stack) {

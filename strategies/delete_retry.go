@@ -20,7 +20,7 @@ type deleteRetrySettings struct {
 	Wait        time.Duration `key:"wait" help:"after the first attempt; after the n-th, n times this"`
 	Scan        time.Duration `key:"scan" min:"1ms" help:"between scans of the table"`
 	Scans       int           `key:"scans" max:"1e6" help:"that try a key before it is given up; 0 means no table"`
-	RetryAbsent bool          `key:"retry_absent" help:"take a DEL that answers 0 for a failure, which slows every write to an uncached row"`
+	RetryAbsent bool          `key:"retry_absent" try:"" help:"take a DEL that answers 0 for a failure, which slows every write to an uncached row"`
 }
 
 const retryTable Table = "delete retries"

@@ -8,10 +8,10 @@ import (
 
 // filtering is what the filters share: where one lives, and how it keeps up with the table.
 type filtering struct {
-	Capacity  int64   `key:"capacity" min:"1" max:"1e9" help:"the rows it is sized for; by default all that the run will have"`
+	Capacity  int64   `key:"capacity" try:"" min:"1" max:"1e9" help:"the rows it is sized for; by default all that the run will have"`
 	ErrorRate float64 `key:"error_rate" min:"1e-9" max:"0.5" help:"the most false positives at capacity"`
 	Place     string  `key:"place" oneof:"redis local" help:"one filter in Redis, or one in each instance, kept up by pub/sub"`
-	OnLoss    string  `key:"on_loss" oneof:"pass reject" help:"until a lost filter is rebuilt, let every id through, or answer \"not found\" to all"`
+	OnLoss    string  `key:"on_loss" try:"" oneof:"pass reject" help:"until a lost filter is rebuilt, let every id through, or answer \"not found\" to all"`
 
 	cuckoo bool
 }

@@ -49,9 +49,9 @@ type localSettings struct {
 	TTL              time.Duration `key:"ttl" min:"1ms" help:"how long one is served"`
 	RefreshAfter     time.Duration `key:"refresh_after" zero:"never" min:"1ms" help:"a hit on an entry this old reloads it in the background"`
 	Invalidation     string        `key:"invalidation" oneof:"pubsub tracking none" help:"how other instances hear of a write; tracking is Redis's client-side caching"`
-	Order            string        `key:"order" oneof:"redis-first local-first" help:"local-first lets an instance refill from the old value in Redis"`
-	ClearOnReconnect bool          `key:"clear_on_reconnect" help:"empty the cache after a gap in which messages may have been lost"`
-	GuardFills       bool          `key:"guard_fills" help:"drop a fill or refresh if an invalidation came since it began"`
+	Order            string        `key:"order" try:"" oneof:"redis-first local-first" help:"local-first lets an instance refill from the old value in Redis"`
+	ClearOnReconnect bool          `key:"clear_on_reconnect" try:"" help:"empty the cache after a gap in which messages may have been lost"`
+	GuardFills       bool          `key:"guard_fills" try:"" help:"drop a fill or refresh if an invalidation came since it began"`
 
 	newStore func(size int) LocalStore
 }

@@ -18,7 +18,7 @@ var lock = Mechanism{
 type lockSettings struct {
 	Timeout time.Duration `key:"timeout" min:"1ms" help:"the life of the lock"`
 	Waiting
-	Atomic bool `key:"atomic" help:"false sends SETNX and EXPIRE apart, so a crash between them leaves the lock for ever"`
+	Atomic bool `key:"atomic" try:"" help:"false sends SETNX and EXPIRE apart, so a crash between them leaves the lock for ever"`
 }
 
 func (l *lockSettings) Install(s *Stack) {

@@ -18,9 +18,9 @@ var logicalExpiry = Mechanism{
 
 type logicalExpirySettings struct {
 	Keep        time.Duration `key:"keep" zero:"forever" min:"1ms" help:"how long Redis keeps the entry after its TTL"`
-	Lock        bool          `key:"lock" help:"one refresh at a time; without it every expired read starts one"`
+	Lock        bool          `key:"lock" try:"" help:"one refresh at a time; without it every expired read starts one"`
 	LockTimeout time.Duration `key:"lock_timeout" min:"1ms" help:"the life of that lock"`
-	OnMiss      string        `key:"on_miss" oneof:"load not-found" help:"on a true miss, load as usual, or assume that everything was preloaded and answer \"not found\""`
+	OnMiss      string        `key:"on_miss" try:"" oneof:"load not-found" help:"on a true miss, load as usual, or assume that everything was preloaded and answer \"not found\""`
 }
 
 func (l *logicalExpirySettings) Install(s *Stack) {

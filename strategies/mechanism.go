@@ -23,6 +23,9 @@ type Mechanism struct {
 	Gives Needs
 	// Conflicts gives the reason why it can't go with each of some others, by name.
 	Conflicts map[string]string
+	// Harm names a metric of data loss that it risks even where a run shows none: lost_writes or dirty_reads.
+	// advise leaves it out unless the experiment allows some.
+	Harm string
 	// New returns the default settings.
 	New func(Setup) Settings
 

@@ -14,7 +14,7 @@ var nullCache = Mechanism{
 
 type nullCacheSettings struct {
 	TTL   time.Duration `key:"ttl" min:"1ms" help:"how long \"not found\" is kept"`
-	Trust bool          `key:"trust" help:"false stores the null but treats it as a miss when it is read, which undoes the point"`
+	Trust bool          `key:"trust" try:"" help:"false stores the null but treats it as a miss when it is read, which undoes the point"`
 }
 
 func (n *nullCacheSettings) Install(s *Stack) {

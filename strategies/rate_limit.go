@@ -12,7 +12,7 @@ var rateLimit = Mechanism{
 type rateLimitSettings struct {
 	Rate        float64 `key:"rate" zero:"unlimited" above:"0" max:"1e9" help:"requests a second, in all"`
 	Burst       int     `key:"burst" zero:"auto" min:"1" max:"1e9" help:"requests that may pass at once; auto is a tenth of a second's worth"`
-	PerClient   float64 `key:"per_client" zero:"unlimited" above:"0" max:"1e9" help:"requests a second from each of a workload's sources"`
+	PerClient   float64 `key:"per_client" try:"100" zero:"unlimited" above:"0" max:"1e9" help:"requests a second from each of a workload's sources"`
 	ClientBurst int     `key:"client_burst" min:"1" max:"1e9" help:"requests from one source that may pass at once"`
 }
 

@@ -8,6 +8,7 @@ var setThenWrite = Mechanism{
 	Role:      RoleWritePolicy,
 	Layer:     LayerWrite,
 	Gives:     NeedsCache,
+	Harm:      "dirty_reads",
 	Conflicts: map[string]string{"version-guard": "a value that is stored before its commit has no version to compare"},
 	New:       func(Setup) Settings { return &setThenWriteSettings{} },
 }

@@ -12,7 +12,7 @@ var singleflight = Mechanism{
 }
 
 type singleflightSettings struct {
-	Detach  bool `key:"detach" help:"the load outlives its first caller's timeout"`
+	Detach  bool `key:"detach" try:"" help:"the load outlives its first caller's timeout"`
 	Recheck bool `key:"recheck" help:"a reader shares only a load that began after it missed"`
 }
 

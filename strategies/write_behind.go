@@ -13,6 +13,7 @@ var writeBehind = Mechanism{
 	Role:      RoleWritePolicy,
 	Layer:     LayerWrite,
 	Gives:     NeedsCache,
+	Harm:      "lost_writes",
 	Conflicts: map[string]string{"split": "the batch commits whole rows from the cache"},
 	New:       func(Setup) Settings { return &writeBehindSettings{Interval: time.Second, Writers: 4} },
 }

@@ -16,6 +16,12 @@ type Advice struct {
 	CutShort bool `json:"cut_short"`
 	// Passing has the simplest strategies that passed every stage, the best first.
 	Passing []Choice `json:"passing"`
+	// Faults are those of the experiment that the race explorer was given.
+	Faults []string `json:"faults"`
+	// Risk names the property that the objective calls for, if the best strategy lacks it.
+	Risk string `json:"risk,omitempty"`
+	// Racy has those that passed the screen, and were passed over for lacking that property.
+	Racy []Choice `json:"racy"`
 	// Closest has those that missed by least, if none passed.
 	Closest []Choice `json:"closest"`
 	// TTLs has the best strategy under other TTLs, as screened.
@@ -39,6 +45,8 @@ type Stage string
 const (
 	// StageScreen is one seed, shortened if nothing in the run changes with time.
 	StageScreen Stage = "screen"
+	// StageRaces is the explorer, if one race would break a bound on staleness.
+	StageRaces Stage = "explorer"
 	// StageExpiry is the screen again, with the most read row made to expire during it.
 	StageExpiry Stage = "hot-row-expiry"
 	// StageSeeds is the file as `run` runs it.
@@ -60,7 +68,9 @@ type Choice struct {
 	// Expectations has every verdict for one that is passing, and otherwise those that failed.
 	// The search's own have the number 0, and a Claim that says why they are there.
 	Expectations []Verdict `json:"expectations"`
-	// Explorer has the race explorer's verdict on each property, for one that is passing.
+	// Confirmations has the other runs of one that is passing.
+	Confirmations []Choice `json:"confirmations,omitempty"`
+	// Explorer has the race explorer's verdict on each property that it was asked about: all, for one that is passing.
 	Explorer map[string]string `json:"explorer,omitempty"`
 }
 

@@ -157,7 +157,7 @@ func (c *Comparison) judge(changes []*Change) {
 			change.Outcome = Same
 		case beyond && change.isPlain(scatters[change.metric.Name]):
 			change.Outcome = change.direction()
-		case d.Noise && *change.New <= 2**change.Old: // one that has doubled is worth a look even so
+		case d.Noise:
 			change.Outcome = Noise
 		case beyond:
 			change.Outcome = Unsure

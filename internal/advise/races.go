@@ -1,0 +1,100 @@
+package advise
+
+import (
+	"context"
+	"slices"
+
+	"example.com/cachelab/internal/experiment"
+	"example.com/cachelab/internal/explore"
+	"example.com/cachelab/internal/world"
+	"example.com/cachelab/lab/results"
+	"example.com/cachelab/strategies"
+)
+
+// A race that comes once an hour is in none of the search's runs, yet leaves an entry outdated for its whole TTL.
+// So a bound on staleness asks for the explorer's word as well.
+
+// faultsOf returns the explorer's faults that the experiment has.
+func faultsOf(plan *experiment.Experiment) []explore.Fault {
+	has := func(fault explore.Fault, c *world.Config) bool {
+		event := func(kinds ...string) bool {
+			return slices.ContainsFunc(c.Events, func(e world.Event) bool { return slices.Contains(kinds, e.Kind.Name) })
+		}
+		return map[explore.Fault]bool{
+			explore.LostDelete:  event("lose-deletes", "redis-down", "failover"),
+			explore.Crash:       event("crash"),
+			explore.Evict:       event("flush") || c.Redis.MaxKeys > 0 || c.Redis.MaxMemory > 0,
+			explore.FailedWrite: c.DB.WriteFailures > 0,
+			explore.ReplicaLag:  event("replica-lag") || c.DB.ReplicaLag > 0,
+			explore.Reorder:     c.Queue.Reorder > 0,
+			explore.Duplicate:   c.Queue.Duplicates > 0,
+			explore.Disconnect:  event("lose-messages"),
+		}[fault]
+	}
+	return slices.DeleteFunc(slices.Clone(explore.Faults), func(fault explore.Fault) bool {
+		return !slices.ContainsFunc(plan.Points, func(p *experiment.Point) bool { return has(fault, p.Config) })
+	})
+}
+
+// guarantee returns the property that the objective calls for.
+func (o *objective) guarantee() explore.Property {
+	if o.oldest == 0 {
+		return explore.Fresh
+	}
+	return explore.Converges
+}
+
+// needsProof reports whether one race would make the candidate miss the objective.
+func (s *Search) needsProof(c *candidate) bool {
+	if writes := s.plain.outcomes[results.StageScreen].gauges["writes"]; s.options.AllowRaces || s.objective.oldest < 0 || *writes == 0 {
+		return false
+	}
+	outlivesTTL := slices.ContainsFunc(c.Uses, func(u strategies.Use) bool {
+		return u.Layer == strategies.LayerRefresh || u.Layer == strategies.LayerLocal
+	})
+	return c.TTL == 0 || c.TTL > s.objective.oldest || outlivesTTL
+}
+
+// explore adds to what is known of the candidates' properties.
+func (s *Search) explore(ctx context.Context, batch []*candidate, properties ...explore.Property) error {
+	plan, err := s.plan.At(s.plan.Points[0]).With(ctx, nil, experiment.UseStrategies(s.tables(results.StageRaces, batch)))
+	if err != nil {
+		return err
+	}
+	verdicts, err := s.lab.Explore(ctx, plan, s.faults, properties)
+	for i := range verdicts {
+		batch[i].explored = verdicts[i]
+	}
+	return err
+}
+
+// testRaces is the stage of the explorer. A verdict that it can't reach counts in the candidate's favour.
+func (s *Search) testRaces(ctx context.Context, batch []*candidate) (outcomes []*outcome, err error) {
+	property := s.objective.guarantee()
+	if err := s.explore(ctx, batch, property); err != nil {
+		return nil, err
+	}
+	for _, c := range batch {
+		o := &outcome{misses: make([]float64, len(s.objective.all)+1)}
+		if c.explored[property] == explore.Violated && s.needsProof(c) {
+			o.misses[len(s.objective.all)] = 1
+		}
+		outcomes = append(outcomes, o)
+	}
+	return outcomes, nil
+}
+
+// racy reports whether the explorer alone has failed the candidate.
+func (c *candidate) racy() bool {
+	stage, _ := c.failure()
+	return stage == results.StageRaces && c.outcomes[results.StageScreen] != nil
+}
+
+// allowRaces gives up on the explorer's word.
+func (s *Search) allowRaces() {
+	s.options.AllowRaces = true
+	for _, c := range s.tried {
+		delete(c.outcomes, results.StageRaces)
+	}
+	s.tried = slices.DeleteFunc(s.tried, func(c *candidate) bool { return len(c.outcomes) == 0 })
+}

@@ -1,0 +1,208 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"example.com/cachelab/internal/explore"
+	"example.com/cachelab/lab/results"
+)
+
+// A commentary is text that will stand in a TOML file, as comments.
+type commentary struct{ terminal }
+
+const (
+	commentMark = "# "
+	// firmHyphen keeps a table from breaking a mechanism's name.
+	firmHyphen = "\u2011"
+)
+
+func (t *commentary) say(lead string, style ansi.Style, text string) {
+	indent := ansi.StringWidth(lead)
+	for _, line := range Wrap(text, Width-len(commentMark)-indent) {
+		t.WriteString(lead + t.styled(style, line) + "\n")
+		lead = strings.Repeat(" ", indent)
+	}
+}
+
+func (t *commentary) heading(text string) {
+	t.WriteString("\n")
+	t.say("", bold, text)
+}
+
+func (t *commentary) comments() string {
+	var out strings.Builder
+	for line := range strings.Lines(t.String()) {
+		out.WriteString(ansi.Truncate(strings.TrimSpace(commentMark+line), Width, "") + "\n")
+	}
+	return strings.ReplaceAll(out.String(), firmHyphen, "-")
+}
+
+// Advice returns the advice as a TOML file: the strategies that pass, under the evidence in comments.
+// dir is where its files are.
+func Advice(a *results.Advice, dir string, colour bool) string {
+	t := &commentary{terminal{colour: colour}}
+	t.say("", bold, headline(&results.Summary{Title: a.Title, Experiment: a.Experiment}))
+	t.say("", faint, plural(a.Tried, "candidate was", "candidates were")+" tried."+strings.Join(append([]string{""}, a.Notes...), "\n"))
+	if len(a.Frontier) > 0 {
+		t.heading("The frontier of staleness, load and latency, as screened")
+		t.choices(a.Frontier, choiceLabel)
+	}
+	if len(a.TTLs) > 0 {
+		t.heading(a.TTLs[0].Strategy + " under other TTLs, as screened")
+		t.choices(a.TTLs, func(c results.Choice) string { return "ttl=" + c.Settings.Text("ttl") })
+	}
+	if len(a.Passing) == 0 {
+		t.closest(a)
+	} else {
+		t.passing(a)
+	}
+	t.WriteString("\n")
+	t.say("", plain, "The files are in "+dir)
+	if a.TOML == "" {
+		return t.comments()
+	}
+	return t.comments() + "\n" + a.TOML
+}
+
+// choiceLabel names a strategy with its settings, as --strategy and --set would.
+func choiceLabel(c results.Choice) string {
+	label := strings.Join(c.Use, "+")
+	for _, key := range slices.Sorted(maps.Keys(c.Settings)) {
+		label += " " + key + "=" + c.Settings.Text(key)
+	}
+	return label
+}
+
+var adviceColumns = append(
+	slices.DeleteFunc(slices.Clone(usualColumns), func(c column) bool { return !slices.Contains(results.AdviceMetrics, c.metric) }),
+	column{"unserved_ratio", "not", "served"},
+)
+
+func (t *commentary) choices(all []results.Choice, label func(results.Choice) string) {
+	grid := table{columns: append(slices.Clone(adviceColumns), column{bottom: "misses"}), perPoint: len(all)}
+	for _, c := range all {
+		row := tableRow{strategy: label(c)}
+		for _, column := range adviceColumns {
+			cell := noValue
+			if x := c.Metrics[column.metric]; x != nil {
+				cell = withUnit(*x, metricNamed(column.metric).Unit, 3)
+			}
+			row.cells = append(row.cells, [2]string{cell})
+		}
+		var missed []string
+		for _, v := range c.Expectations {
+			if !v.OK && !slices.Contains(missed, v.Metric) {
+				missed = append(missed, v.Metric)
+			}
+		}
+		if !c.OK && missed == nil {
+			missed = []string{"by a race"}
+		}
+		verdict := [2]string{noValue}
+		if copy(verdict[:], missed); len(missed) > len(verdict) {
+			verdict[1] = fmt.Sprintf("and %d more", len(missed)-1)
+		}
+		row.cells = append(row.cells, verdict)
+		grid.rows = append(grid.rows, row)
+	}
+	t.table(grid)
+}
+
+func (t *commentary) passing(a *results.Advice) {
+	t.heading(fmt.Sprintf("The simplest that pass, on the file's %s and on %d fresh ones", plural(a.Seeds, "seed", "seeds"), a.FreshSeeds))
+	var rows []results.Choice
+	for _, c := range a.Passing {
+		rows = append(append(rows, c), c.Confirmations...)
+	}
+	t.choices(rows, func(c results.Choice) string {
+		if c.Stage == results.StageSeeds {
+			return choiceLabel(c)
+		}
+		return "… " + stageTexts[c.Stage]
+	})
+	t.verdicts(a)
+	best := a.Passing[0]
+	t.heading("Advice: " + choiceLabel(best))
+	// The file's own expectations are shown with their values, and the search's are only named.
+	var guards []string
+	for _, v := range best.Expectations {
+		if guard := v.Metric + " " + bounds(v); v.Expectation > 0 {
+			t.say(t.styled(green, "ok")+"    ", plain, miss(a.Sweep, v))
+		} else if !slices.Contains(guards, guard) {
+			guards = append(guards, guard)
+		}
+	}
+	if guards != nil {
+		t.say(t.styled(green, "ok")+"    ", plain, "by default: "+strings.Join(guards, ", "))
+	}
+	if a.Risk != "" {
+		t.say(t.styled(red, "RISK")+"  ", plain, fmt.Sprintf("It passed every run, but the explorer can break `%s`: a race too rare for these runs may yet leave an entry outdated.", a.Risk))
+	}
+}
+
+// verdicts shows what the explorer says of the strategies that pass, and whom it ruled out.
+func (t *commentary) verdicts(a *results.Advice) {
+	faults := "no fault"
+	if len(a.Faults) > 0 {
+		faults = "the faults that the file has: " + strings.Join(a.Faults, ", ")
+	}
+	t.heading("The race explorer's verdicts, with " + faults)
+	grid := table{perPoint: len(a.Passing)}
+	for _, property := range explore.Properties {
+		grid.columns = append(grid.columns, column{bottom: string(property)})
+	}
+	for _, c := range a.Passing {
+		row := tableRow{strategy: choiceLabel(c)}
+		for _, property := range explore.Properties {
+			row.cells = append(row.cells, [2]string{c.Explorer[string(property)]})
+		}
+		grid.rows = append(grid.rows, row)
+	}
+	t.table(grid)
+	var racy []string
+	for _, c := range a.Racy {
+		if !slices.Contains(racy, c.Strategy) && len(c.Use) <= len(a.Passing[0].Use) {
+			racy = append(racy, c.Strategy)
+		}
+	}
+	if racy != nil {
+		t.WriteString("\n")
+		t.say("", plain, "These passed the screen, but can race, so a longer run could fail them: "+strings.Join(racy, ", ")+". --allow-races admits them.")
+	}
+}
+
+// table keeps room for the comment's mark, and names whole.
+func (t *commentary) table(grid table) {
+	grid.columns = append(grid.columns, column{})
+	for i, row := range grid.rows {
+		grid.rows[i] = tableRow{strategy: strings.ReplaceAll(row.strategy, "-", firmHyphen), cells: append(row.cells, [2]string{})}
+	}
+	t.terminal.table(grid)
+}
+
+var stageTexts = map[results.Stage]string{
+	results.StageScreen: "on the screening run",
+	results.StageExpiry: "as the hottest row expires",
+	results.StageSeeds:  "on the file's seeds",
+	results.StageFresh:  "on fresh seeds",
+}
+
+func (t *commentary) closest(a *results.Advice) {
+	t.heading("Nothing that was tried passes. The closest:")
+	t.choices(a.Closest, choiceLabel)
+	for _, c := range a.Closest {
+		t.heading(choiceLabel(c) + ", " + stageTexts[c.Stage])
+		for _, v := range c.Expectations {
+			t.say(t.styled(red, "FAIL")+"  ", plain, miss(a.Sweep, v))
+		}
+	}
+	if a.CutShort {
+		t.WriteString("\n")
+		t.say("", plain, "The search stopped at its limit, which --tests raises.")
+	}
+}
