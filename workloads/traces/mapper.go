@@ -92,9 +92,8 @@ func (m *mapper) take(r *record) error {
 	case op.action < fill:
 		return m.plain(r, op)
 	case m.storesFirst:
-		key := append(m.held.key[:0], r.key...)
 		m.held, m.heldOp = *r, op
-		m.held.key = key
+		m.held.key = slices.Clone(r.key)
 		return nil
 	}
 	return m.store(r, op)

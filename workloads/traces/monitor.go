@@ -46,7 +46,8 @@ func (m *monitor) next(r *record) error {
 
 func (m *monitor) nextCommand() error {
 	line, err := m.nextText()
-	for ; err == nil && string(bytes.TrimLeft(line, "\ufeff+")) == "OK"; line, err = m.nextText() {
+	for err == nil && string(bytes.TrimLeft(line, "\ufeff+")) == "OK" {
+		line, err = m.nextText()
 	}
 	if err != nil {
 		return err
