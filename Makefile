@@ -26,6 +26,7 @@ bench:
 	go test -run '^$$' -bench . -cpu 1 -benchtime 300ms ./sim
 	go test -run '^$$' -bench 'Reference|Strategy|Cost' -cpu 1 -benchtime 7x -timeout 30m ./lab
 	go test -run '^$$' -bench Builtin -benchtime 1x ./lab
+	go test -run '^$$' -bench Saved -benchtime 3x ./lab
 
 docs:
 	go test ./internal/catalog -update
