@@ -1,0 +1,9 @@
+// Package notebooks holds the lessons, so that the binary can serve them.
+package notebooks
+
+import "embed"
+
+// FS holds README.md, which is the index, the pages that it links to, and their charts under charts/.
+//
+//go:embed *.md charts
+var FS embed.FS
