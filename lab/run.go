@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
 	"example.com/cachelab/internal/world"
 	"example.com/cachelab/lab/results"
 )
@@ -71,6 +69,9 @@ func (e *Experiment) runCells(ctx context.Context, list []*cell, options RunOpti
 	cells := len(list)
 	if cells == 0 {
 		return nil
+	}
+	if err := e.checkMemory(); err != nil {
+		return err
 	}
 	if options.Jobs <= 0 {
 		options.Jobs = e.defaultJobs()
@@ -154,24 +155,4 @@ func (c *cell) worldSeed() int64 { return c.row.detail.FirstSeed + int64(c.seed)
 
 func (c *cell) String() string {
 	return fmt.Sprintf("strategy %q (%s), seed %d", c.row.strategy.Name, c.row.strategy.Mechanisms(), c.worldSeed())
-}
-
-// A full backlog of parked processes takes most of a gigabyte.
-const (
-	bytesPerCell = 1 << 30
-	bytesPerRow  = 150
-)
-
-func (e *Experiment) defaultJobs() int {
-	var rows int64
-	for _, p := range e.plan.Points {
-		for _, s := range p.Strategies {
-			rows = max(rows, (p.Config.Data.Rows+p.Config.SpareRows())*int64(s.KeysPerRow()))
-		}
-	}
-	memory, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
-	if err != nil {
-		return 1
-	}
-	return max(1, min(runtime.GOMAXPROCS(0), int(memory/uint64(bytesPerCell+rows*bytesPerRow))))
 }

@@ -117,11 +117,11 @@ func Of(ctx context.Context, trace *workloads.Trace, keys *traces.Keys) (*Profil
 	return p, nil
 }
 
-// Include adds sizes of cache, in keys, to the Curve.
+// Include adds sizes of cache, in keys, to the Curve of a Profile that Of returned.
 func (p *Profile) Include(sizes ...int64) {
 	for _, keys := range sizes {
 		i, found := slices.BinarySearchFunc(p.Curve, keys, func(c CurvePoint, keys int64) int { return cmp.Compare(c.Keys, keys) })
-		if !found && keys > 0 && p.Reads > 0 {
+		if !found && keys > 0 && p.Reads > 0 && p.hitsWithin != nil {
 			misses := p.Reads - p.hitsWithin[min(keys, p.Keys)-1]
 			p.Curve = slices.Insert(p.Curve, i, CurvePoint{keys, misses, float64(misses) / float64(p.Reads), p.fittedMissRatio(float64(keys))})
 		}

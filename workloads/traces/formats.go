@@ -1,9 +1,11 @@
 package traces
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -46,6 +48,11 @@ type layout struct {
 }
 
 func newParser(in *input, o *Options, report *Report) (parser, layout, error) {
+	for r := range roles {
+		if o.Columns[r.String()] != "" && o.Format != "csv" && o.Format != "meta" {
+			return nil, layout{}, fmt.Errorf("`columns.%s` is set, but the format is %s; set `format` to \"csv\"", r, o.Format)
+		}
+	}
 	switch o.Format {
 	case "keys":
 		return keyLines{in.lines()}, layout{}, nil
@@ -104,9 +111,16 @@ func isOracle(head []byte) bool {
 
 var (
 	monitorStart = regexp.MustCompile(`^\+?\d+\.\d+ \[\d+ \S+\] "`)
-	twitterStart = regexp.MustCompile(`^"?\d+"?[,;\t].*([,;\t] ?"?\d+"?){3}[,;\t] ?"?[a-zA-Z]+"?[,;\t] ?"?\d+"?$`)
 	tableName    = regexp.MustCompile(`(?i)\.[ct]sv(\.gz|\.zstd?)?$`)
 )
+
+func isTwitter(cells [][]byte) bool {
+	if len(cells) < twitterWidth || !startsWithDigit(cells[0]) {
+		return false
+	}
+	last := cells[len(cells)-5:] // three numbers, the operation and the TTL
+	return len(slices.DeleteFunc(slices.Clone(last), startsWithDigit)) == 1 && !startsWithDigit(last[3])
+}
 
 // detect names the format of a file from its first bytes. Whatever looks like a table is csv, which
 // then asks for what it can't find: taken for keys, each of its lines would be a key of its own.
@@ -118,26 +132,26 @@ func detect(in *input, path string, o *Options) (string, error) {
 	if isOracle(head) {
 		return "oracle-general", nil
 	}
-	sample, _ := newInput(in.ctx, bytes.NewReader(nil))
-	sample.Reset(bytes.NewReader(head))
+	sample := &input{Reader: bufio.NewReader(bytes.NewReader(head))}
 	text, format := sample.lines(), "keys"
 	for n := range mostTitleLines {
 		line, err := text.nextText()
 		if err != nil {
 			break
 		}
-		cells, _ := splitAtBest(line)
-		names := headingsOf(cells)
-		switch several := len(cells) > 1; {
+		cells, separator := splitAtBest(line)
+		names, several := headingsOf(cells), len(cells) > 1
+		isHeader := slices.ContainsFunc(names, isKeyHeading) && !slices.ContainsFunc(cells, startsWithDigit)
+		switch {
 		case monitorStart.Match(line):
 			return "monitor", nil
 		case slices.Contains(names, "op_count") && slices.Contains(names, "key_size"):
 			return "meta", nil
-		case o.Columns["key"] != "", several && slices.ContainsFunc(names, isKeyHeading), n == 0 && tableName.MatchString(path) && isKeyHeading(names[0]):
+		case o.Columns["key"] != "", isHeader && (several || n == 0 && tableName.MatchString(path)):
 			return "csv", nil
-		case twitterStart.Match(line):
+		case isTwitter(slices.DeleteFunc(slices.Clone(cells), isEmpty)):
 			return "twitter", nil
-		case several && (tableName.MatchString(path) || slices.ContainsFunc(cells, looksLikeOperation) || slices.ContainsFunc(cells, looksLikeTime)):
+		case several && separator != '|' && (tableName.MatchString(path) || slices.ContainsFunc(cells, looksLikeOperation) || slices.ContainsFunc(cells, looksLikeTime)):
 			format = "csv"
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -19,6 +20,8 @@ var twitterColumns = columns{keyRole: 1, timeRole: 0, dateRole: absent, opRole: 
 
 const twitterWidth = 7
 
+var startsWithNumber = regexp.MustCompile(`^"?\d+"?[,;\t|]`)
+
 func newTable(text *lines, o *Options, report *Report) (parser, layout, error) {
 	t := &table{lines: text, options: o, report: report, twitter: o.Format == "twitter"}
 	if err := t.findStart(); err != nil {
@@ -27,7 +30,7 @@ func newTable(text *lines, o *Options, report *Report) (parser, layout, error) {
 	t.clock.unit, t.ttlUnit = cmp.Or(timeUnits[o.TimeUnit], t.unitOf(timeRole)), cmp.Or(t.unitOf(ttlRole), time.Second)
 	l := layout{timed: t.columns[timeRole] != absent, actions: actionsOf(memcached), storesFirst: o.Format == "meta"}
 	if o.Format != "csv" {
-		t.emptyMeansMiss = t.columns[sizeRole] != absent
+		t.emptyMeansMiss, t.columns[ttlRole] = t.columns[sizeRole] != absent, absent
 		return t, l, nil
 	}
 	l.actions, l.blind = csvActions, t.columns[hitRole] == absent && (t.columns[ttlRole] == absent || !l.timed)
@@ -86,7 +89,7 @@ func (t *table) findStart() error {
 func (t *table) startsAt(line []byte, cells [][]byte, widestTitle int) (bool, error) {
 	if t.twitter {
 		// A title or a header has no number where the time should be, nor where the value's size should.
-		if len(cells) < twitterWidth || !startsWithDigit(cells[0]) && !startsWithDigit(cells[3]) {
+		if !startsWithNumber.Match(line) && (len(cells) < twitterWidth || !startsWithDigit(cells[3])) {
 			return false, nil
 		}
 		t.columns, t.width, t.first = twitterColumns, twitterWidth, line

@@ -148,4 +148,4 @@ func (l *lines) nextText() ([]byte, error) {
 
 func isControl(b byte) bool { return b < ' ' && b != '\t' }
 
-var errNotText = errors.New("this is not a line of text; a trace may be plain, gzip or zstd, in UTF-8 or in UTF-16 with a byte-order mark")
+var errNotText = errors.New("this is not a line of text; a trace is plain, gzip or zstd, and UTF-16 needs its byte-order mark")

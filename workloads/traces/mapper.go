@@ -189,7 +189,7 @@ func (m *mapper) id(r *record) (id uint32, err error) {
 		if m.options.Format != "monitor" && len(r.key) == 0 {
 			return 0, errors.New("the key is empty")
 		} else if m.options.Format != "monitor" && slices.ContainsFunc(r.key, isControl) {
-			return 0, errNotText
+			return 0, fmt.Errorf("%w (the key %s has a control character)", errNotText, quote(r.key))
 		}
 		if id, err = m.keys.add(r.key); err != nil {
 			return 0, err

@@ -82,7 +82,7 @@ func (r *Report) Notes() (notes []string) {
 		}
 	}
 	add(len(columns) > 0, "columns: %s", strings.Join(columns, ", "))
-	add(r.TimeUnit != "", "times are read as %s", r.TimeUnit)
+	add(r.TimeUnit != "", "the unit of its times is taken to be 1%s", r.TimeUnit)
 	add(r.TitleLines > 0, "lines skipped as titles or headers: %s", humanize.Comma(r.TitleLines))
 	add(r.Ignored > 0, "operations skipped by `ignore`: %s", humanize.Comma(r.Ignored))
 	add(len(r.Unmet) > 0, "listed in `operations`, but not in the trace: %s", strings.Join(r.Unmet, ", "))
@@ -105,6 +105,6 @@ func (r *Report) Lines(name string) []string {
 	for i := range lines {
 		lines[i] = "  " + lines[i]
 	}
-	head := fmt.Sprintf("%s, read as %s: %s requests, %s operations skipped", Printable(name), r.Format, humanize.Comma(r.Requests), humanize.Comma(r.Skipped))
+	head := fmt.Sprintf("%s, read as %s: requests %s, skipped %s", Printable(name), r.Format, humanize.Comma(r.Requests), humanize.Comma(r.Skipped))
 	return append([]string{head}, lines...)
 }

@@ -82,7 +82,7 @@ func (m *mapper) readAll() error {
 		if m.in.cut {
 			report.Truncated = &Truncation{m.in.line + 1, errCutShort.Error()}
 		}
-	case m.in.unended && report.Records > 0 && !isLimit(err):
+	case m.in.unended && report.Records > 0 && mayBeACut(err):
 		report.Truncated = &Truncation{m.in.line, err.Error()}
 	default:
 		return err
@@ -93,8 +93,9 @@ func (m *mapper) readAll() error {
 	return nil
 }
 
-func isLimit(err error) bool {
-	return errors.Is(err, errTooManyKeys) || errors.Is(err, errTooManyRequests) || errors.Is(err, ErrSpool)
+// mayBeACut reports whether losing the end of a record could cause the error.
+func mayBeACut(err error) bool {
+	return !slices.ContainsFunc([]error{errNotText, errTooManyKeys, errTooManyRequests, ErrSpool}, func(other error) bool { return errors.Is(err, other) })
 }
 
 func (m *mapper) noteLate(by time.Duration) error {

@@ -1,7 +1,6 @@
 package traces
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"regexp"
@@ -43,7 +42,7 @@ type clock struct {
 
 var (
 	dayOrMonthFirst = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d\d`)
-	roundedTime     = regexp.MustCompile(`^\d([.,]\d{0,8})?E\+(09|1\d)$`)
+	roundedTime     = regexp.MustCompile(`^\d(\.\d{0,8})?E\+(09|1\d)$`)
 	epochLike       = regexp.MustCompile(`^1[4-9]\d{8}(\d{3}){0,3}([.,]\d+)?$`)
 )
 
@@ -95,15 +94,9 @@ func (c *clock) readDate(cell []byte) (time.Duration, bool) {
 
 // chooseUnit takes a number for seconds, unless it is an epoch time in a smaller unit.
 func (c *clock) chooseUnit(cell []byte) error {
-	whole, fraction, _ := strings.Cut(strings.Replace(string(cell), ",", ".", 1), ".")
-	x, _ := strconv.ParseFloat(whole+"."+fraction, 64)
-	if fraction == "" {
-		x, _ = strconv.ParseFloat(whole, 64)
-	}
-	if grouped.Match(cell) && len(cell) > len("999,999") {
-		x, _ = strconv.ParseFloat(nonDigit.ReplaceAllString(string(cell), ""), 64)
-	}
-	if x > 40_000 && x < 60_000 && fraction != "" {
+	text, _ := plainNumber(cell)
+	x, _ := strconv.ParseFloat(text, 64)
+	if x > 40_000 && x < 60_000 && x != math.Trunc(x) {
 		return errors.New("it may be a spreadsheet's count of days; write dates as 2024-01-31 12:00:00, or set `time_unit`")
 	}
 	for c.unit = time.Second; x >= 1e11 && c.unit > 1; x /= 1000 {
@@ -119,14 +112,12 @@ func readSpan(cell []byte, unit time.Duration, separator byte) (time.Duration, e
 	if span, ok := readDecimal(cell, unit); ok {
 		return span, nil
 	}
-	text := strings.Join(strings.Fields(string(cell)), "")
+	text, sure := plainNumber(cell)
 	switch {
 	case roundedTime.MatchString(text):
 		return 0, errors.New("a spreadsheet has rounded it; export the column with all its digits")
-	case grouped.Match(cell) && (separator == ',' || len(cell) > len("999,999") && bytes.Count(cell, cell[len(cell)-4:len(cell)-3]) > 1):
-		text = nonDigit.ReplaceAllString(text, "")
-	default: // where cells aren't parted by commas, a comma is a decimal one
-		text = strings.Replace(text, ",", ".", 1)
+	case !sure && separator != ';': // which is used because commas are decimal
+		return 0, errEitherWay
 	}
 	if span, ok := readDecimal([]byte(text), unit); ok {
 		return span, nil
