@@ -44,7 +44,7 @@ func listChanges(c *results.Comparison, all bool) changeList {
 		title: "From " + c.Old.Label + " to " + c.New.Label, extent: sideLabel(c.Old) + "; " + sideLabel(c.New),
 		findings: comparisonFindings(c), heading: []string{"", c.Old.Label, c.New.Label, "change", "95%", "relative", ""}, conclusion: conclusion(c),
 	}
-	chosen, left := chooseChanges(c, all || c.Old.Label != "old")
+	chosen, left := chooseChanges(c, all || c.Mixed())
 	for _, row := range c.Rows {
 		listed := changedRow{name: rowLabel(c.New.Sweep, row.Strategy, row.Params)}
 		for _, name := range c.Metrics {
@@ -65,12 +65,13 @@ func listChanges(c *results.Comparison, all bool) changeList {
 	if len(l.rows) > 0 && c.Count(results.Small) > 0 {
 		l.notes = append(l.notes, fmt.Sprintf("A small change is within the tolerance of %s.", withUnit(c.Tolerance, metrics.Ratio, 3)))
 	}
-	if c.Old.Seeds+c.New.Seeds == 2 && len(l.rows) > 0 {
+	switch seeds := max(c.Old.Seeds, c.New.Seeds); {
+	case seeds == 1 && len(l.rows) > 0:
 		l.notes = append(l.notes, "One seed says nothing of noise, so only a very large change is judged.")
-	} else if max(c.Old.Seeds, c.New.Seeds) == 2 && c.Count(results.Noise) > 0 {
+	case seeds == 2 && c.Count(results.Noise) > 0:
 		l.notes = append(l.notes, "With two seeds a real change can pass for noise. Run both sides with --seeds 5.")
-	} else if c.Count(results.Unsure) > 0 {
-		l.notes = append(l.notes, "Among this many figures, an unsure one may be noise. More --seeds would tell.")
+	case c.Count(results.Unsure) > 0:
+		l.notes = append(l.notes, "An unsure change may be noise. More --seeds would tell.")
 	}
 	return l
 }

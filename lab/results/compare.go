@@ -46,7 +46,7 @@ type Comparison struct {
 	// NewlyFailing are the new side's failures that the old side didn't have, and Dropped the old side's verdicts that are gone.
 	NewlyFailing []Verdict `json:"newly_failing"`
 	Dropped      []Verdict `json:"dropped_expectations"`
-	// Rankings has one for each metric, if just one side is live.
+	// Rankings has one for each metric, if the sides are Mixed.
 	Rankings []Ranking `json:"rankings,omitempty"`
 }
 
@@ -93,6 +93,9 @@ func (c *Comparison) Count(outcome Outcome) (n int) {
 	return n
 }
 
+// Mixed reports whether one side is live and the other simulated.
+func (c *Comparison) Mixed() bool { return c.Old.Label != "old" }
+
 // JSON returns the text of compare.json.
 func (c *Comparison) JSON() ([]byte, error) { return indented(c) }
 
@@ -103,8 +106,7 @@ func Compare(old, latest *Summary, options CompareOptions) (*Comparison, error) 
 		Tolerance: *cmp.Or(options.Tolerance, new(DefaultTolerance)), Metrics: KeyMetrics,
 		Rows: []RowChange{}, Missing: []RowName{}, Added: []RowName{},
 	}
-	mixed := (old.Live == nil) != (latest.Live == nil)
-	if mixed {
+	if (old.Live == nil) != (latest.Live == nil) {
 		if c.Old.Label, c.New.Label, c.Metrics = "simulated", "live", LiveMetrics; old.Live != nil {
 			c.Old.Label, c.New.Label = c.New.Label, c.Old.Label
 		}
@@ -113,8 +115,8 @@ func Compare(old, latest *Summary, options CompareOptions) (*Comparison, error) 
 		return nil, err
 	}
 	c.judge(c.matchRows(old, latest))
-	c.matchVerdicts(old, latest, mixed)
-	if mixed {
+	c.matchVerdicts(old, latest)
+	if c.Mixed() {
 		c.rank(old, latest)
 	}
 	c.Regressed = c.Count(Worse)+len(c.Missing)+len(c.NewlyFailing) > 0
@@ -190,7 +192,7 @@ func (c *Comparison) matchRows(old, latest *Summary) (changes []*Change) {
 }
 
 // matchVerdicts goes by what an expectation says, since its number moves when the file is edited.
-func (c *Comparison) matchVerdicts(old, latest *Summary, mixed bool) {
+func (c *Comparison) matchVerdicts(old, latest *Summary) {
 	keys := pointKeys{}
 	keyOf := func(v Verdict) string {
 		bounds, _ := json.Marshal([]*float64{v.Min, v.Max}) // an expectation's are finite
@@ -203,7 +205,7 @@ func (c *Comparison) matchVerdicts(old, latest *Summary, mixed bool) {
 	c.NewlyFailing, c.Dropped = []Verdict{}, []Verdict{}
 	for _, v := range latest.Expectations {
 		// A real server doesn't tell all that a model does.
-		unmeasured := mixed && v.Value == nil && !slices.ContainsFunc(latest.Rows, func(r Row) bool {
+		unmeasured := c.Mixed() && v.Value == nil && !slices.ContainsFunc(latest.Rows, func(r Row) bool {
 			return r.Metrics[v.Metric] != nil || r.NeverRecovers && v.Metric == "recovery_s"
 		})
 		if kept[keyOf(v)] = true; !v.OK && !failed[keyOf(v)] && !unmeasured {
