@@ -36,7 +36,11 @@ type changedRow struct {
 var outcomeWords = map[results.Outcome]string{results.Worse: "WORSE", results.Unsure: "unsure", results.Better: "better", results.Small: "small"}
 
 func sideLabel(s results.Side) string {
-	return fmt.Sprintf("%s: %s, %s", s.Label, s.Experiment, plural(s.Seeds, "seed", "seeds"))
+	label := fmt.Sprintf("%s: %s, %s", s.Label, s.Experiment, plural(s.Seeds, "seed", "seeds"))
+	if s.Troubled {
+		label += ", during which the server failed"
+	}
+	return label
 }
 
 func listChanges(c *results.Comparison, all bool) changeList {

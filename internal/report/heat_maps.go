@@ -68,7 +68,11 @@ func (h heatMap) winners(rows []results.Row) (winners []int) {
 	best := &rows[winners[0]]
 	return slices.DeleteFunc(winners, func(i int) bool {
 		d := h.Difference(name, best, &rows[i])
-		return h.cost(&rows[i]) != h.cost(best) && (d == nil || !d.Noise)
+		if h.cost(&rows[i]) == h.cost(best) {
+			return false
+		}
+		// One wild seed widens the interval of a row that is far behind in all.
+		return d == nil || !d.Noise || rows[i].Metrics[name].Min > 2*best.Metrics[name].Max
 	})
 }
 
@@ -117,7 +121,7 @@ func (h heatMap) figure() chart.Figure {
 			body.Tiles[row][column], hottest = tile, max(hottest, tile.Heat)
 		}
 	}
-	title, method := "Lowest "+h.metric.Name, fmt.Sprintf("Means of %d seeds; strategies share a tile (~) where the paired 95%% interval doesn't tell them from the best", h.Seeds)
+	title, method := "Lowest "+h.metric.Name, fmt.Sprintf("Means of %d seeds; strategies share a tile (~) where the seeds don't tell them from the best", h.Seeds)
 	if results.HigherIsBetter(h.metric.Name) {
 		title = "Highest " + h.metric.Name
 	}

@@ -20,6 +20,7 @@ func TestWhoWinsATile(t *testing.T) {
 	}{
 		"a small lead in every seed":  {"db_qps", []strategy{{values: []float64{102, 202, 303}}, {values: []float64{100, 200, 300}}}, []int{1}},
 		"a lead that is noise":        {"db_qps", []strategy{{values: []float64{90, 230, 300}}, {values: []float64{100, 200, 300}}, {values: []float64{900, 999, 1100}}}, []int{1, 0}},
+		"far behind in every seed":    {"db_qps", []strategy{{values: []float64{30, 40, 900}}, {values: []float64{10, 11, 12}}}, []int{1}},
 		"more hits":                   {"hit_ratio", []strategy{{values: []float64{0.5, 0.6, 0.7}}, {values: []float64{0.6, 0.7, 0.8}}}, []int{1}},
 		"no load, by not answering":   {"db_qps", []strategy{{[]float64{0, 0, 0}, 0.5}, {[]float64{100, 200, 300}, 0}}, []int{1}},
 		"no errors, by default reply": {"error_ratio", []strategy{{[]float64{0, 0, 0}, 0.5}, {[]float64{0.01, 0.01, 0.01}, 0}}, []int{1}},

@@ -157,7 +157,7 @@ func (c *Comparison) judge(changes []*Change) {
 			change.Outcome = Same
 		case beyond && change.isPlain(scatters[change.metric.Name]):
 			change.Outcome = change.direction()
-		case d.Noise:
+		case d.Noise && *change.New <= 2**change.Old: // one that has doubled is worth a look even so
 			change.Outcome = Noise
 		case beyond:
 			change.Outcome = Unsure

@@ -57,6 +57,12 @@ type Side struct {
 	Experiment string   `json:"experiment"`
 	Seeds      int      `json:"seeds"`
 	Sweep      []string `json:"sweep"`
+	// Troubled means that a real server failed during the run.
+	Troubled bool `json:"troubled,omitempty"`
+}
+
+func sideOf(label string, s *Summary) Side {
+	return Side{label, s.Experiment, s.Seeds, s.Sweep, s.Troubled()}
 }
 
 // A RowName tells a row from the others.
@@ -102,7 +108,7 @@ func (c *Comparison) JSON() ([]byte, error) { return indented(c) }
 // Compare matches rows by strategy and swept values, and judges each change. It fails only on bad options.
 func Compare(old, latest *Summary, options CompareOptions) (*Comparison, error) {
 	c := &Comparison{
-		Format: Format, Old: Side{"old", old.Experiment, old.Seeds, old.Sweep}, New: Side{"new", latest.Experiment, latest.Seeds, latest.Sweep},
+		Format: Format, Old: sideOf("old", old), New: sideOf("new", latest),
 		Tolerance: *cmp.Or(options.Tolerance, new(DefaultTolerance)), Metrics: KeyMetrics,
 		Rows: []RowChange{}, Missing: []RowName{}, Added: []RowName{},
 	}

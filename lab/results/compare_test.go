@@ -32,7 +32,7 @@ func TestOutcomes(t *testing.T) {
 		{"db_peak_qps", []float64{100, 110}, []float64{110, 120}, Unsure},
 		// Bursts of very different sizes, which Student's interval takes for noise.
 		{"stale_ratio", []float64{0, 0, 0}, []float64{0.001, 0.03, 0.002}, Worse},
-		{"stale_ratio", []float64{0, 0, 0}, []float64{0, 0.03, 0}, Noise},
+		{"stale_ratio", []float64{0, 0, 0}, []float64{0, 0.03, 0}, Unsure},
 		{"stale_age_max_ms", []float64{nan, nan, nan}, []float64{nan, 5, nan}, Lacking},
 		{"stale_age_max_ms", []float64{1, nan, nan}, []float64{nan, 500, nan}, Unsure},
 	} {
