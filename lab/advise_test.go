@@ -237,3 +237,28 @@ expect = [{ strategy = "a", metric = "db_qps", max = 1 }]`
 		t.Error(err)
 	}
 }
+
+// Fills are so quick and writes so rare that no run has a race.
+func TestLuckDoesNotMeetABoundOnStaleness(t *testing.T) {
+	skipIfShort(t)
+	const calm = `
+duration = "1s"
+seeds = 1
+workload = [{ rate = 200, writes = 0.05, write_keys = "uniform" }]
+expect = [{ metric = "stale_age_max_ms", max = 100 }]
+`
+	options := AdviseOptions{Without: only("lease"), TTLs: []time.Duration{time.Minute}}
+	a := adviceFor(t, calm, options)
+	if best := advised(t, a, "write-then-delete+lease"); best.Explorer["converges"] != "holds" || a.Risk != "" || a.Racy[0].Strategy != "write-then-delete" {
+		t.Errorf("%+v, and passed over %+v", best, a.Racy)
+	}
+	// A lease doesn't help against a lagging replica.
+	if best := advised(t, adviceFor(t, calm+`db.replica_lag = "1ms"`, options), "write-then-delete+lease"); best.Settings.Text("load_from") != "primary" {
+		t.Errorf("%+v", best)
+	}
+	for _, options := range []AdviseOptions{{Without: only("lease"), TTLs: options.TTLs, AllowRaces: true}, {Without: only(), TTLs: options.TTLs}} {
+		if a = adviceFor(t, calm, options); advised(t, a, "write-then-delete").Explorer["converges"] != "violated" || a.Risk != "converges" {
+			t.Errorf("the risk is %q", a.Risk)
+		}
+	}
+}
