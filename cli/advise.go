@@ -69,10 +69,7 @@ func (a *app) advise(c *cobra.Command, e *lab.Experiment, options lab.AdviseOpti
 	}
 	bar := newProgress(a.stderr)
 	options.Progress = func(stage results.Stage, candidates int, done float64) {
-		if done == 0 {
-			bar.restart(fmt.Sprintf("%s ×%d", stage, candidates))
-		}
-		bar.set(done)
+		bar.setRound(fmt.Sprintf("%s ×%d", stage, candidates), done)
 	}
 	advice, err := e.Advise(c.Context(), options)
 	bar.clear()
@@ -95,10 +92,11 @@ func (a *app) advise(c *cobra.Command, e *lab.Experiment, options lab.AdviseOpti
 	return err
 }
 
-// restart begins a new round of work, under a label.
-func (p *progress) restart(label string) {
-	if time.Now().After(p.showsAt) {
+// setRound is for work that comes in rounds, each with a label and a bar of its own.
+func (p *progress) setRound(label string, done float64) {
+	if time.Now().After(p.showsAt) && (done == 0 || p.bar.State().Description != label) {
 		p.bar.Reset()
 		p.bar.Describe(label)
 	}
+	p.set(done)
 }
