@@ -3,8 +3,9 @@ GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
 .PHONY: build test race lint bench docs results
 
+# Linked to glibc, each thread reserves 64 MB more address space, which counts against `ulimit -v`.
 build:
-	go build -o bin/cachelab ./cmd/cachelab
+	CGO_ENABLED=0 go build -o bin/cachelab ./cmd/cachelab
 
 test:
 	go test ./...
@@ -23,10 +24,11 @@ $(GOLANGCI_LINT):
 
 bench:
 	go test -run '^$$' -bench . -benchtime 9x ./internal/baseline
-	go test -run '^$$' -bench . -cpu 1 -benchtime 300ms ./sim
+	go test -run '^$$' -bench . -cpu 1 -benchtime 300ms ./sim ./workloads/traces
 	go test -run '^$$' -bench 'Reference|Strategy|Cost' -cpu 1 -benchtime 7x -timeout 30m ./lab
 	go test -run '^$$' -bench Builtin -benchtime 1x ./lab
 	go test -run '^$$' -bench Saved -benchtime 3x ./lab
+	go test -run '^$$' -bench 'Advise|FindCapacity' -benchtime 1x ./lab
 
 docs:
 	go test ./internal/catalog -update
