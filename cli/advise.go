@@ -83,6 +83,8 @@ func (a *app) advise(c *cobra.Command, e *lab.Experiment, options lab.AdviseOpti
 		return saveErr
 	case f.asJSON:
 		err = a.printJSON(advice.JSON())
+	case saveErr != nil:
+		err = a.print(report.Advice(advice, "", wantsColour(a.stdout)))
 	default:
 		err = a.print(report.Advice(advice, dir, wantsColour(a.stdout)))
 	}

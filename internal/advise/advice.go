@@ -52,13 +52,19 @@ func (s *Search) recommend(ctx context.Context, a *results.Advice) error {
 	best := s.passed[0]
 	var others []*schema.Node
 	for _, ttl := range s.ttls.rungs {
-		others = append(others, best.after(ttlMove(ttl), nil))
+		if slices.Contains(s.additions, ttlMove(ttl)) {
+			others = append(others, best.after(ttlMove(ttl), nil))
+		}
 	}
 	ladder := s.candidates(others...)
 	if !slices.Contains(ladder, best) {
 		ladder = append(ladder, best)
 	}
 	if err := s.test(ctx, results.StageScreen, ladder); err != nil {
+		return err
+	}
+	// A TTL that is under the bound may be all that keeps the best from needing proof.
+	if err := s.test(ctx, results.StageRaces, slices.DeleteFunc(slices.Clone(ladder), func(c *candidate) bool { return !s.needsProof(c) })); err != nil {
 		return err
 	}
 	slices.SortFunc(ladder, func(a, b *candidate) int { return cmp.Compare(uint64(a.TTL-1), uint64(b.TTL-1)) }) // "never" last
@@ -69,7 +75,7 @@ func (s *Search) recommend(ctx context.Context, a *results.Advice) error {
 	if err := s.explore(ctx, s.passed, explore.Properties...); err != nil {
 		return err
 	}
-	if property := s.objective.guarantee(); s.objective.oldest >= 0 && best.explored[property] == explore.Violated {
+	if property := s.objective.guarantee(); s.exposed(best) && best.explored[property] == explore.Violated {
 		a.Risk = string(property)
 	}
 

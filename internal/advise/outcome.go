@@ -32,6 +32,12 @@ func (o *outcome) score() (sum float64) {
 
 func (o *outcome) ok() bool { return o.score() == 0 }
 
+// collapsed reports whether the candidate failed, leaving a large share of its requests unserved.
+func (o *outcome) collapsed() bool {
+	unserved := o.gauges["unserved_ratio"]
+	return !o.ok() && unserved != nil && *unserved > 0.25
+}
+
 // judge picks a candidate's verdicts from those of a stagePlan, which has a run of them for each sweep point.
 func (s *Search) judge(c *candidate, stage results.Stage, all []results.Verdict, name string) *outcome {
 	goals := s.objective.all

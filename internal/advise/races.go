@@ -2,6 +2,7 @@ package advise
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"example.com/cachelab/internal/experiment"
@@ -44,9 +45,11 @@ func (o *objective) guarantee() explore.Property {
 	return explore.Converges
 }
 
-// needsProof reports whether one race would make the candidate miss the objective.
-func (s *Search) needsProof(c *candidate) bool {
-	if writes := s.plain.outcomes[results.StageScreen].gauges["writes"]; s.options.AllowRaces || s.objective.oldest < 0 || *writes == 0 {
+func (s *Search) needsProof(c *candidate) bool { return !s.options.AllowRaces && s.exposed(c) }
+
+// exposed reports whether one race would make the candidate miss the objective.
+func (s *Search) exposed(c *candidate) bool {
+	if writes := s.plain.outcomes[results.StageScreen].gauges["writes"]; s.objective.oldest < 0 || *writes == 0 {
 		return false
 	}
 	outlivesTTL := slices.ContainsFunc(c.Uses, func(u strategies.Use) bool {
@@ -63,6 +66,9 @@ func (s *Search) explore(ctx context.Context, batch []*candidate, properties ...
 	}
 	verdicts, err := s.lab.Explore(ctx, plan, s.faults, properties)
 	for i := range verdicts {
+		// Asking about fewer properties may have got further.
+		maps.DeleteFunc(batch[i].explored, func(_ explore.Property, v explore.Verdict) bool { return v == explore.Unknown })
+		maps.Copy(verdicts[i], batch[i].explored)
 		batch[i].explored = verdicts[i]
 	}
 	return err

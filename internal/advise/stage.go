@@ -168,3 +168,13 @@ func (s *Search) outcomes(ctx context.Context, stage results.Stage, batch []*can
 	}
 	return outcomes, nil
 }
+
+// failure returns the first stage that the candidate has failed, with its outcome; that is nil if there is none.
+func (c *candidate) failure() (results.Stage, *outcome) {
+	for _, stage := range stages {
+		if o := c.outcomes[stage]; o != nil && !o.ok() {
+			return stage, o
+		}
+	}
+	return "", nil
+}

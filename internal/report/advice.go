@@ -43,7 +43,7 @@ func (t *commentary) comments() string {
 }
 
 // Advice returns the advice as a TOML file: the strategies that pass, under the evidence in comments.
-// dir is where its files are.
+// dir is where its files are, if they were saved.
 func Advice(a *results.Advice, dir string, colour bool) string {
 	t := &commentary{terminal{colour: colour}}
 	t.say("", bold, headline(&results.Summary{Title: a.Title, Experiment: a.Experiment}))
@@ -61,8 +61,10 @@ func Advice(a *results.Advice, dir string, colour bool) string {
 	} else {
 		t.passing(a)
 	}
-	t.WriteString("\n")
-	t.say("", plain, "The files are in "+dir)
+	if dir != "" {
+		t.WriteString("\n")
+		t.say("", plain, "The files are in "+dir)
+	}
 	if a.TOML == "" {
 		return t.comments()
 	}

@@ -35,7 +35,7 @@ func threeDigits(x float64) float64 {
 // those in its `try` tag, or else the other word or truth value, or a number scaled both ways.
 func (f Field) Alternatives(factor float64) (all []*Node) {
 	now, words := f.Node(), strings.Fields(f.tag.Get("oneof"))
-	if listed, ok := f.tag.Lookup("try"); ok && (listed == "" || f.value.IsZero() || words != nil) {
+	if listed, ok := f.tag.Lookup("try"); ok && (listed == "" || f.value.IsZero() || len(words) > 0) {
 		words = strings.Fields(listed)
 	} else if now == nil {
 		return nil
