@@ -10,20 +10,19 @@ import (
 // Like returns a value of the same sort as one that Encode wrote, whose Float is x as nearly
 // as that sort and three digits allow. It is for searches, whose steps people will read.
 func (n *Node) Like(x float64) *Node {
-	x = threeDigits(x)
 	switch {
 	case n.whole:
-		return wholes.format(toWhole(math.Round(x)))
+		return wholes.format(toWhole(math.Round(threeDigits(x))))
 	case n.Kind == Number:
-		return reals.format(x)
+		return reals.format(threeDigits(x))
 	case durations.rewrite(n) != "":
-		return durations.format(toWhole(math.Round(x * float64(time.Second))))
+		return durations.format(toWhole(math.Round(threeDigits(x) * float64(time.Second))))
 	case sizes.rewrite(n) != "":
 		// A whole number of the largest unit that leaves two digits.
 		unit := math.Pow(1024, max(0, math.Floor(math.Log2(x/32)/10)))
 		return sizes.format(toWhole(math.Round(x/unit) * unit))
 	}
-	return bandwidths.format(x)
+	return bandwidths.format(threeDigits(x))
 }
 
 func threeDigits(x float64) float64 {
