@@ -33,7 +33,7 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	load := a.loadFlags(c)
 	var f runFlags
-	c.Flags().IntVar(&f.jobs, "jobs", 0, "run `N` cells at once (default: one a core, as memory allows)")
+	addJobsFlag(c, &f.jobs)
 	f.add(c, "results/NAME")
 	c.Flags().BoolVar(&f.resume, "resume", false, "skip the cells that an interrupted run finished")
 	c.Flags().StringVar(&f.shard, "shard", "", "run only part `K/N` of the cells, for report to merge")
