@@ -30,7 +30,7 @@ var sceneFlags = []string{"readers", "writers", "place", "start", "write"}
 func (a *app) exploreCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "explore [STRATEGY...]",
-		Short: "Try every order of a few requests, and draw the races; with no strategy, the whole matrix",
+		Short: "Try every order of a few requests, and draw the races",
 		Example: `  cachelab explore write-then-delete
   cachelab explore lease+singleflight --check fresh
   cachelab explore cdc+lease --each-fault
@@ -85,7 +85,7 @@ func (f *exploreFlags) add(c *cobra.Command) {
 	flags.StringVar((*string)(&f.scene.Write), "write", string(first.Write), "a scene of your own, with this `KIND` of write"+list("write"))
 	flags.DurationVar(&f.search.Timeout, "timeout", lab.DefaultExploreTimeout, "give up on a strategy after `D`")
 	flags.StringVar(&f.maxMemory, "max-memory", "1GB", "give up on a strategy that needs more than this `SIZE`")
-	flags.Int64Var(&f.search.MaxStates, "max-states", 0, "give up on a strategy after `N` states (default: a million in the whole matrix, else no limit)")
+	flags.Int64Var(&f.search.MaxStates, "max-states", 0, "give up on a strategy after `N` states (default: 3 million in the whole matrix, else no limit)")
 	flags.IntVar(&f.search.Jobs, "jobs", 0, "search `N` strategies at once (default: one a core)")
 	flags.StringVar(&f.replay, "replay", "", "run the schedule of this `TOKEN` again")
 	for flag, words := range choices {

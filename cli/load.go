@@ -33,7 +33,9 @@ func (a *app) loadFlags(c *cobra.Command) func(args []string) (*lab.Experiment, 
 			}
 		}
 		for _, skipped := range e.Skipped() {
-			_, _ = fmt.Fprintln(a.stderr, "Skipped", skipped)
+			if c.Name() != "explain" { // which judges no expectation, and takes one point of a sweep
+				_, _ = fmt.Fprintln(a.stderr, "Skipped", skipped)
+			}
 		}
 		return e, nil
 	}

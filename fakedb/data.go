@@ -35,6 +35,8 @@ type Commit struct {
 	Page        int64
 	PageVersion uint64
 	Draft       uint64
+	// Table, unless empty, got a message about it.
+	Table strategies.Table
 }
 
 // Message returns the news of the commit.
@@ -115,7 +117,7 @@ func (d *Data) Backdate(key strategies.Key) uint64 {
 // apply commits a write to the primary. The Commit says whether that changed anything.
 func (d *Data) apply(w strategies.Write, now time.Duration, replicated bool) (Commit, error) {
 	key, existed := strategies.Key{ID: w.ID}, d.Exists(w.ID)
-	c := Commit{ID: w.ID, Change: w.Change, Draft: w.Draft}
+	c := Commit{ID: w.ID, Change: w.Change, Draft: w.Draft, Table: w.Table}
 	c.Committed, c.CommittedAt = existed || w.Op == strategies.OpInsert && uint64(w.ID-1) < uint64(len(d.primary.rows)), now
 	if w.IfNewer && w.Draft != 0 && c.Committed {
 		c.Committed, d.lastDraft[w.ID] = w.Draft > d.lastDraft[w.ID], max(w.Draft, d.lastDraft[w.ID])

@@ -28,6 +28,13 @@ type Receiver interface {
 	QueryEnded(Report)
 }
 
+// Served is a read with what it saw, or the start of a transaction.
+type Served struct {
+	Key               strategies.Key
+	Row               strategies.Entry
+	OnReplica, Begins bool
+}
+
 type kind uint8
 
 const (
@@ -128,6 +135,9 @@ func (q *query) begin() {
 		service, q.messages = &s.read, s.tables.named(q.write.Table).appendOldest(q.messages[:0], q.limit)
 	case q.kind == commitRow:
 		service = &s.commit
+	}
+	if s.Watch != nil && (q.kind == readRow || q.kind == beginRow) {
+		s.Watch(q.receiver, Served{q.key, q.row, q.node == 1, q.kind == beginRow})
 	}
 	took := service.Draw()
 	if s.fault.Slowdown > 0 {

@@ -56,6 +56,8 @@ type Usage struct {
 type Server struct {
 	// OnCommit, if set, is the change log: it hears of each commit, in order.
 	OnCommit func(Commit)
+	// Watch, if set, hears as each read of a row, and each transaction, is served.
+	Watch func(Receiver, Served)
 	// UsesReplica sends loads to the replica even while it has no lag.
 	UsesReplica bool
 	// MaxRecords caps each strategies.Table.

@@ -113,6 +113,9 @@ func (c *Client) send(cmd *command) {
 		arrival = max(arrival, c.arrivesAt) // or it could overtake the claim it undoes
 	}
 	c.sentAt, c.arrivesAt, cmd.caller = cmd.sentAt, arrival, c.proc.Ticket()
+	if s.Watch != nil {
+		cmd.watcher = s.Watch(c.Observer)
+	}
 	if s.kernel.Chooser != nil {
 		cmd.describe(c.proc)
 	}

@@ -58,6 +58,8 @@ type command struct {
 	ids    []int64
 	shape  strategies.FilterShape
 	notice strategies.Notice
+
+	watcher Watcher
 }
 
 func (s *Server) newCommand() *command {
@@ -89,6 +91,9 @@ func (c *command) arrive() {
 		return
 	default:
 		replyAt = c.serve(sh, now)
+	}
+	if s.Watch != nil {
+		c.show()
 	}
 	if s.Timeout > 0 && replyAt > c.sentAt+s.Timeout {
 		c.err, replyAt = errTimeout, c.sentAt+s.Timeout

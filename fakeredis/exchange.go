@@ -155,3 +155,25 @@ func (p Port) FilterEdit(key strategies.Key, edit strategies.FilterEdit) (strate
 func (p Port) Publish(n strategies.Notice) error {
 	return p(Command{Op: opPublish, Key: n.Key, Notice: n}).Err
 }
+
+// A Watcher is shown a command as it takes effect, or is refused.
+type Watcher func(*Command, Reply)
+
+func (c *command) show() {
+	if c.watcher == nil {
+		return
+	}
+	cmd := &Command{Op: c.op, Key: c.key}
+	switch c.op {
+	case opPut, opClaim, opLock, opExpire, opRelease, opFilterBegin, opFilterFill:
+		cmd.Put = c.put
+	case opDrop:
+		cmd.Drop = c.drop
+	case opFilterHas, opFilterEdit:
+		cmd.Edit = c.edit
+	case opPublish:
+		cmd.Notice = c.notice
+	case opGet:
+	}
+	c.watcher(cmd, c.result())
+}

@@ -70,3 +70,11 @@ func (s *Server) Backdate(key strategies.Key, freshUntil time.Duration) {
 	ks, at := s.locate(key)
 	ks.slots[at].entry.FreshUntil = freshUntil
 }
+
+// EntryAt returns what a GET would find now, without using the key.
+func (s *Server) EntryAt(key strategies.Key) strategies.Entry {
+	if ks, at := s.locate(key); at != nowhere && s.kernel.Now() < ks.extraOf(&ks.slots[at]).entryUntil {
+		return ks.slots[at].entry
+	}
+	return strategies.Entry{}
+}

@@ -84,6 +84,8 @@ type Server struct {
 	Subscribers int
 	Deliver     func(subscriber int, n strategies.Notice)
 	Uses        Uses
+	// Watch, if set, is asked for a Watcher, or nil, as each command is sent.
+	Watch func(sender Observer) Watcher
 
 	kernel       *sim.Kernel
 	network      sim.Sampler

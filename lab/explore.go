@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -72,9 +73,9 @@ type ExploreOptions struct {
 	Progress func(done float64)
 }
 
-// MatrixOptions returns those of `cachelab explore` with no strategy. Its limit is in states, so that its verdicts are the same on any machine.
+// MatrixOptions returns those of `cachelab explore` with no strategy.
 func MatrixOptions() ExploreOptions {
-	return ExploreOptions{EachFault: true, Properties: []Property{explore.Converges, explore.Fresh}, Quick: true, MaxStates: 1_000_000}
+	return ExploreOptions{EachFault: true, Properties: []Property{explore.Converges, explore.Fresh}, Quick: true, MaxStates: 3_000_000}
 }
 
 // An Exploration is what `cachelab explore --json` prints.
@@ -132,24 +133,30 @@ func (e *Experiment) Explore(ctx context.Context, options ExploreOptions) (*Expl
 	}
 	subjects, faults := e.subjects(), options.faultSets()
 	found := &Exploration{Rows: make([]ExploreRow, len(subjects)*len(faults))}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(max(options.Jobs, 0), runtime.GOMAXPROCS(0)))
 	var done atomic.Int64
-	for i := range found.Rows {
-		group.Go(func() (err error) {
-			s := subjects[i/len(faults)]
-			if found.Rows[i], err = s.explore(ctx, options, faults[i%len(faults)]); err != nil && ctx.Err() == nil {
-				return fmt.Errorf("strategy %q: %w", s.name, err)
+	// Each strategy's first row goes first, since the others can build on it.
+	for _, firsts := range []bool{true, false} {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(cmp.Or(max(options.Jobs, 0), runtime.GOMAXPROCS(0)))
+		for i := range found.Rows {
+			s, column := subjects[i/len(faults)], i%len(faults)
+			if (column == 0) != firsts {
+				continue
 			}
-			done.Add(1)
-			return err
-		})
-		if options.Progress != nil {
-			options.Progress(float64(done.Load()) / float64(len(found.Rows)))
+			group.Go(func() (err error) {
+				defer done.Add(1)
+				if found.Rows[i], err = s.explore(ctx, options, faults[column], &found.Rows[i-column]); err != nil && ctx.Err() == nil {
+					return fmt.Errorf("strategy %q: %w", s.name, err)
+				}
+				return err
+			})
+			if options.Progress != nil {
+				options.Progress(float64(done.Load()) / float64(len(found.Rows)))
+			}
 		}
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+		if err := group.Wait(); err != nil {
+			return nil, err
+		}
 	}
 	return found, nil
 }
@@ -234,27 +241,43 @@ func (e *Experiment) subjects() (all []subject) {
 	return all
 }
 
-func (s subject) explore(ctx context.Context, options ExploreOptions, faults []Fault) (ExploreRow, error) {
+// explore is given the row with fewer faults, which is empty if there is none.
+func (s subject) explore(ctx context.Context, options ExploreOptions, faults []Fault, fewer *ExploreRow) (ExploreRow, error) {
 	q := explore.Question{
-		Name: s.name, Strategy: s.strategy, Scenes: options.Scenes, Faults: faults, MaxPause: options.MaxPause, Properties: explore.Properties,
-		Timeout: cmp.Or(options.Timeout, DefaultExploreTimeout), MaxBytes: cmp.Or(options.MaxMemory, DefaultExploreMemory), MaxStates: options.MaxStates, Quick: options.Quick,
+		Name: s.name, Strategy: s.strategy, Scenes: options.Scenes, Faults: faults, MaxPause: options.MaxPause, Properties: Properties(), Quick: options.Quick,
+		Timeout: cmp.Or(options.Timeout, DefaultExploreTimeout), MaxBytes: cmp.Or(options.MaxMemory, DefaultExploreMemory), MaxStates: options.MaxStates,
 	}
 	if len(options.Properties) > 0 {
 		q.Properties = inOrder(explore.Properties, options.Properties...)
+	}
+	violations := map[Property]*Violation{}
+	if options.Quick {
+		// A fault need not happen, so what fails without it fails with it. And a search that
+		// was too large without it can't end with it, but may well find a violation early.
+		maps.Copy(violations, fewer.Violations)
+		if q.Properties = slices.DeleteFunc(q.Properties, func(p Property) bool { return violations[p] != nil }); fewer.CutShort != "" {
+			q.MaxStates = max(1, cmp.Or(q.MaxStates, fewer.States)/10)
+		}
 	}
 	a, err := explore.Explore(ctx, q)
 	if err != nil {
 		return ExploreRow{}, err
 	}
+	for p, v := range a.Violations {
+		violations[p] = &Violation{schedule{s.recipe, v.Scene, faults, q.MaxPause, p, v.Choices}.token(), v.Diagram}
+	}
+	for p := range violations {
+		a.Verdicts[p] = Violated
+	}
 	row := ExploreRow{
 		Strategy: s.name, Faults: faults, Verdicts: a.Verdicts, Schedules: a.Schedules, States: a.States,
-		Scenes: a.Scenes, Cuts: a.Cuts, CutShort: a.CutShort, Violations: map[Property]*Violation{},
+		Scenes: a.Scenes, Cuts: a.Cuts, CutShort: a.CutShort, Violations: violations,
+	}
+	if len(q.Properties) == 0 {
+		row.Schedules, row.States = fewer.Schedules, fewer.States
 	}
 	if q.MaxPause > 0 {
 		row.MaxPause = schema.FormatDuration(q.MaxPause)
-	}
-	for p, v := range a.Violations {
-		row.Violations[p] = &Violation{schedule{s.recipe, v.Scene, faults, q.MaxPause, p, v.Choices}.token(), v.Diagram}
 	}
 	return row, nil
 }

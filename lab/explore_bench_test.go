@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"errors"
 	"runtime"
 	"strings"
 	"testing"
@@ -92,5 +93,26 @@ func BenchmarkExploreMatrix(b *testing.B) {
 		}
 		b.ReportMetric(float64(states), "states")
 		b.ReportMetric(float64(unknown), "unknown-cells")
+	}
+}
+
+// Explain runs each seed twice, and the second time follows every row that had a stale read.
+func BenchmarkExplainAgainstRun(b *testing.B) {
+	for _, strategy := range []string{"write-then-delete", "cdc", "ttl-only"} {
+		b.Run(strategy, func(b *testing.B) {
+			e, err := Load(b.Context(), "reference", Options{Strategies: []string{strategy}, Seeds: 1})
+			var running, explaining time.Duration
+			for b.Loop() && err == nil {
+				began := time.Now()
+				_, runErr := e.Run(b.Context(), RunOptions{})
+				ran := time.Now()
+				_, err = e.Explain(b.Context(), ExplainOptions{})
+				running, explaining, err = running+ran.Sub(began), explaining+time.Since(ran), errors.Join(err, runErr)
+			}
+			if err != nil {
+				b.Fatal(err)
+			}
+			b.ReportMetric(float64(explaining)/float64(running), "x-run")
+		})
 	}
 }

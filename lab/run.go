@@ -36,12 +36,14 @@ type cell struct {
 	seed int // from zero
 	// number counts through the rows, and within each through its seeds.
 	number int
+	// adjust, if set, adds listeners to the run.
+	adjust func(*world.Cell)
 }
 
 func cellsOf(rows []*row) (cells []*cell) {
 	for _, r := range rows {
 		for seed := range r.seeds {
-			cells = append(cells, &cell{r, seed, len(cells)})
+			cells = append(cells, &cell{row: r, seed: seed, number: len(cells)})
 		}
 	}
 	return cells
@@ -122,14 +124,18 @@ func (j *job) run(ctx context.Context, c *cell) (world.Measurements, error) {
 	j.pulses.Add(1)
 	j.cell.Store(c)
 	defer j.cell.Store(nil)
-	return world.Run(world.Cell{
+	run := world.Cell{
 		Config: c.row.point.Config, Strategy: c.row.strategy.Strategy, Seed: c.worldSeed(), Scopes: c.row.scopes,
 		Pulse: func(now time.Duration) error {
 			j.now.Store(int64(now))
 			j.pulses.Add(1)
 			return ctx.Err()
 		},
-	})
+	}
+	if c.adjust != nil {
+		c.adjust(&run)
+	}
+	return world.Run(run)
 }
 
 // watch returns the share of its cell that the job has done, or an error if it is stuck.

@@ -21,6 +21,9 @@ func (r rateCap) take(b *bucket, now time.Duration) bool {
 // shareRate returns one instance's share of a cap on all of them. A burst of
 // zero means a tenth of a second's worth.
 func shareRate(s *Stack, perSecond float64, burst int) rateCap {
+	if s.oneRow {
+		return rateCap{0, 1} // with no clock to refill it, a bucket would shut out the requests that race
+	}
 	if burst == 0 {
 		burst = int(perSecond / 10)
 	}
@@ -28,7 +31,12 @@ func shareRate(s *Stack, perSecond float64, burst int) rateCap {
 }
 
 // shareOf splits a total so that the instances' shares add up to it.
-func shareOf(total int, s *Stack) int { return (total + s.Instance) / s.Instances }
+func shareOf(total int, s *Stack) int {
+	if s.oneRow {
+		return total // the explorer's instances are not the experiment's, and each must be able to do what any of those can
+	}
+	return (total + s.Instance) / s.Instances
+}
 
 // buckets keeps the most recently used of many. One that is forgotten starts full.
 type buckets struct {

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/internal/story"
 	"example.com/cachelab/lab/diagram"
+	"example.com/cachelab/strategies"
 )
 
 // ErrNoViolation means that a schedule can't be followed, or does no harm.
@@ -146,12 +148,9 @@ func (n *narrator) conclude(t *story.Telling, p Property, end *state) (string, [
 		why, blamed := t.Why(n.stale)
 		return fmt.Sprintf("%s, so %s.", why, t.Outcome(n.stale)), append(blamed, n.stale.Answer)
 	case Monotonic:
-		earlier, later := n.backwardReads(end)
-		return fmt.Sprintf("%s answered %s, though %s had answered the newer %s before it began.",
-			t.Who(later.Actor), story.InProse(later.Entry), t.Who(earlier.Actor), story.InProse(earlier.Entry)), []*story.Event{earlier, later}
+		return n.concludeBackward(t, end)
 	case Committed:
-		dirty := n.answers[slices.IndexFunc(n.answers, func(e *story.Event) bool { return end.truth.view.version(e.Entry) == 0 && e.Entry.IsDraft() })]
-		return fmt.Sprintf("%s answered %s, a value that was never committed.", t.Who(dirty.Actor), story.InProse(dirty.Entry)), []*story.Event{dirty}
+		return n.concludeDirty(t, end)
 	case SingleLoad:
 		return fmt.Sprintf("%s and %s loaded the row at the same time, with no write between.", t.Who(last(2).Actor), t.Who(last(1).Actor)), []*story.Event{last(2), last(1)}
 	default:
@@ -173,26 +172,36 @@ func (n *narrator) concludeDiverged(t *story.Telling, end *state) (string, []*st
 	}
 	why, blamed := t.Why(n.blame(end, story.Suspect{Key: wrong.key, Part: wrong.key.Part, Entry: wrong.entry, Local: instance >= 0, Instance: instance}))
 	if wrong.entry.IsDraft() && end.truth.view.version(wrong.entry) == 0 {
-		why, blamed = story.InProse(wrong.entry)+" was cached ahead of a commit that never came", nil
-		why = "The value " + why
+		why, blamed = "The new value was cached ahead of a commit that never came", nil
 	}
 	return fmt.Sprintf("%s, so %s keeps %s while the database has %s.", why, place, story.InProse(wrong.entry), truth), blamed
 }
 
-// backwardReads returns the last answer that is older than one before it, and that one.
-func (n *narrator) backwardReads(end *state) (earlier, later *story.Event) {
-	rank := func(e *story.Event) uint64 {
-		if v := end.truth.view.version(e.Entry); v != 0 || !e.Entry.IsDraft() {
-			return v
-		}
-		return e.Entry.Version
-	}
+func (n *narrator) concludeBackward(t *story.Telling, end *state) (string, []*story.Event) {
+	// A draft that no commit has covered is newer than every commit.
+	rank := func(e strategies.Entry) uint64 { return cmp.Or(end.truth.view.version(e), e.Version) }
 	for i, later := range slices.Backward(n.answers) {
-		if at := slices.IndexFunc(n.answers[:i], func(e *story.Event) bool { return rank(e) > rank(later) }); at >= 0 {
-			return n.answers[at], later
+		for _, earlier := range n.answers[:i] {
+			for part, value := range later.values {
+				if before := earlier.values[min(part, len(earlier.values)-1)]; rank(before) > rank(value) {
+					return fmt.Sprintf("%s answered %s, though %s had answered the newer %s before it began.",
+						t.Who(later.Actor), story.InProse(value), t.Who(earlier.Actor), story.InProse(before)), []*story.Event{earlier.Event, later.Event}
+				}
+			}
 		}
 	}
-	return n.answers[0], n.answers[len(n.answers)-1]
+	return "A read was older than one that had finished before it began.", nil
+}
+
+func (n *narrator) concludeDirty(t *story.Telling, end *state) (string, []*story.Event) {
+	for _, read := range n.answers {
+		for _, value := range read.values {
+			if value.IsDraft() && end.truth.view.version(value) == 0 {
+				return fmt.Sprintf("%s answered %s, a value that was never committed.", t.Who(read.Actor), story.InProse(value)), []*story.Event{read.Event}
+			}
+		}
+	}
+	return "A read answered with a value that was never committed.", nil
 }
 
 // theft returns the command that took the token away: the last one that could have.

@@ -156,7 +156,9 @@ func Explore(ctx context.Context, q Question) (*Answer, error) {
 			a.Scenes = defaultScenes(q.Strategy)
 		}
 		for _, scene := range smallestFirst(a.Scenes, q.pruning == pruning{}) {
-			searchScene(newWorld(&q, scene, w), a)
+			if !q.Quick || len(a.Violations) < len(q.Properties) {
+				searchScene(newWorld(&q, scene, w), a)
+			}
 		}
 		for p, v := range a.Violations {
 			var err error

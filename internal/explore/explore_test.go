@@ -122,6 +122,20 @@ func TestEachFaultBreaksWhatItShould(t *testing.T) {
 	}
 }
 
+// A mechanism that waits for traffic, or for time to pass, must not hide a race by doing so.
+func TestThresholdsHideNoRace(t *testing.T) {
+	for _, strategy := range []string{
+		"lease+singleflight+rate-limit rate-limit.rate=1", "lease+singleflight+key-limit key-limit.rate=1",
+		"lease+local-cache+hot-key-detect", "lease+local-cache",
+	} {
+		q := question(t, strategy)
+		q.Properties, q.Quick = []Property{Fresh}, true
+		if got := answer(t, q).Verdicts[Fresh]; got != Violated {
+			t.Errorf("%s: fresh %s", strategy, got)
+		}
+	}
+}
+
 func TestADelayIsEnoughOnlyIfPausesAreShorter(t *testing.T) {
 	for _, c := range []struct {
 		strategy string

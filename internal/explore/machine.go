@@ -22,7 +22,7 @@ type node[In, Out, View any] struct {
 	view  View
 	from  *node[In, Out, View]
 	by    In
-	moves map[hash]*move[In, Out, View]
+	moves table[*move[In, Out, View]]
 }
 
 type move[In, Out, View any] struct {
@@ -31,9 +31,10 @@ type move[In, Out, View any] struct {
 }
 
 func (m *machine[In, Out, View]) first() *node[In, Out, View] {
-	if n := (&node[In, Out, View]{moves: map[hash]*move[In, Out, View]{}}); m.root == nil {
-		n.view, n.id = m.build().look()
-		m.root, m.states = n, map[hash]*node[In, Out, View]{n.id: n}
+	if m.root == nil {
+		m.root = new(node[In, Out, View])
+		m.root.view, m.root.id = m.build().look()
+		m.states = map[hash]*node[In, Out, View]{m.root.id: m.root}
 	}
 	return m.root
 }
@@ -41,16 +42,16 @@ func (m *machine[In, Out, View]) first() *node[In, Out, View] {
 // step moves the state on by an input, which its id stands for.
 func (m *machine[In, Out, View]) step(state **node[In, Out, View], id hash, in In) *Out {
 	from := *state
-	next := from.moves[id]
-	if next == nil {
+	next, known := from.moves.get(id)
+	if !known {
 		server := m.rebuild(from)
 		next = &move[In, Out, View]{out: server.apply(in)}
 		view, toID := server.look()
 		if next.to = m.states[toID]; next.to == nil || m.forgetful {
-			next.to = &node[In, Out, View]{toID, view, from, in, map[hash]*move[In, Out, View]{}}
+			next.to = &node[In, Out, View]{id: toID, view: view, from: from, by: in}
 			m.states[toID] = next.to
 		}
-		from.moves[id] = next
+		from.moves.set(id, next)
 		m.moves++
 	}
 	*state = next.to

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/cachelab/internal/schema"
@@ -20,7 +21,13 @@ type narrator struct {
 	moments []moment
 	// stale is the first stale read, and answers has every read that was answered.
 	stale   *story.Finding
-	answers []*story.Event
+	answers []answered
+}
+
+// An answered is a read's end, with the value of each part if it was pieced together.
+type answered struct {
+	*story.Event
+	values []strategies.Entry
 }
 
 // A moment is an event with the state that it left.
@@ -133,8 +140,13 @@ func (n *narrator) ended(s *state, who *actor, c *call, out *truthOutput) {
 		key.Part, entry.Version = out.part, c.parts[out.part-1]
 	}
 	e := n.note(s, story.Event{Kind: story.Answered, Actor: n.actor(who), Entry: entry, Facts: c.facts, Failed: c.failed})
-	if !c.failed && !c.facts.Has(strategies.Degraded) {
-		n.answers = append(n.answers, e)
+	values, pieces := []strategies.Entry{entry}, []string{}
+	for i, version := range c.parts {
+		values = append(values[:i], strategies.Entry{Has: true, Version: version})
+		pieces = append(pieces, n.world.stack.Parts[i]+" at "+story.Value(values[i]))
+	}
+	if e.Text = strings.Join(pieces, " and "); !c.failed && !c.facts.Has(strategies.Degraded) {
+		n.answers = append(n.answers, answered{e, values})
 	}
 	if n.stale == nil && out.violated.has(fresh) || s.lastRead && s.violated.has(converges) {
 		n.stale = n.blame(s, story.Suspect{Answer: e, Key: key, Part: key.Part, Entry: entry, Local: c.facts.Has(strategies.LocalHit), Instance: who.instance})

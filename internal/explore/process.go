@@ -120,7 +120,7 @@ type position struct {
 
 	// next has the steps that use no memory, by reply; nil marks one that does.
 	// Those are in nextWith, by reply and memory.
-	next, nextWith map[hash]*stride
+	next, nextWith table[*stride]
 }
 
 // A stride is one step of a process, from a reply to its next call.
@@ -145,21 +145,19 @@ const mostSteps = 400
 // stride returns the step that a process takes with its reply, on its instance as that now is.
 func (w *world) stride(s *state, p *proc) *stride {
 	in := &s.instances[p.instance]
-	st, known := p.at.next[p.reply.id]
+	st, known := p.at.next.get(p.reply.id)
 	if known && st == nil {
-		st = p.at.nextWith[p.reply.id.with(in.memory.id)]
+		st, _ = p.at.nextWith.get(p.reply.id.with(in.memory.id))
 	}
 	if st != nil && !w.pruning.noMemory {
 		return st
 	}
 	st = w.learn(in, p)
-	if p.at.next == nil {
-		p.at.next, p.at.nextWith = map[hash]*stride{}, map[hash]*stride{}
-	}
 	if w.strides++; st.used == 0 {
-		p.at.next[p.reply.id] = st
+		p.at.next.set(p.reply.id, st)
 	} else {
-		p.at.next[p.reply.id], p.at.nextWith[p.reply.id.with(in.memory.id)] = nil, st
+		p.at.next.set(p.reply.id, nil)
+		p.at.nextWith.set(p.reply.id.with(in.memory.id), st)
 	}
 	return st
 }

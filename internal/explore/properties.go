@@ -41,11 +41,11 @@ func (w *world) jobsAreIdle(s *state) bool {
 	w.narrator = nil
 	trial := s.clone()
 	trial.zone = nil
-	key := trial.key()
+	key := w.key(trial)
 	for i := range s.instances {
 		for _, a := range w.jobs(nil, s, i) {
 			w.launchJob(trial, a.of, a.variant)
-			if !w.runAlone(trial, nil) || trial.key() != key {
+			if !w.runAlone(trial, nil) || w.key(trial) != key {
 				return false
 			}
 		}

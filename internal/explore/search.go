@@ -33,8 +33,9 @@ type reached struct {
 type search struct {
 	*world
 	answer  *Answer
-	visited map[hash]struct{}
+	visited table[struct{}]
 	depth   int
+	spare   []*state
 	next    []reached
 	// wasQuiet means that some schedule came to rest after every request.
 	wasQuiet bool
@@ -48,7 +49,7 @@ type search struct {
 func searchScene(w *world, a *Answer) {
 	for states, schedules := a.States, a.Schedules; ; w.assumed = w.seen {
 		a.States, a.Schedules, w.sought = states, schedules, setOf(Properties, w.Properties...)
-		x := &search{world: w, answer: a, visited: map[hash]struct{}{}}
+		x := &search{world: w, answer: a}
 		if x.run(); w.seen == w.assumed {
 			return
 		}
@@ -69,7 +70,7 @@ func (x *search) run() {
 				return
 			}
 			x.expand(from.state, from.trail, 0)
-			level[i] = reached{}
+			level[i], x.spare = reached{}, append(x.spare, from.state)
 		}
 	}
 	if x.seen == x.assumed && !x.wasQuiet && !x.allFound() {
@@ -103,7 +104,7 @@ func (x *search) overBudget(waiting int) bool {
 	if x.MaxPause > 0 {
 		state += bytesPerBound * (2 + actors) * (2 + actors)
 	}
-	bytes := bytesPerKey*len(x.visited) + state*(waiting+len(x.next)) + bytesPerPosition*x.strides + bytesPerMove*(x.redis.moves+x.truth.moves)
+	bytes := bytesPerKey*x.visited.count + state*(waiting+len(x.next)+len(x.spare)) + bytesPerPosition*x.strides + bytesPerMove*(x.redis.moves+x.truth.moves)
 	switch {
 	case x.watch.timeIsUp():
 		x.cutShort("the search reached its limit of " + schema.FormatDuration(x.Timeout))
@@ -142,8 +143,8 @@ func (x *search) expand(from *state, earlier *trail, nesting int) {
 }
 
 func (x *search) visit(s *state, earlier *trail, choice int) {
-	key := s.key()
-	_, known := x.visited[key]
+	key := x.key(s)
+	_, known := x.visited.get(key)
 	if known = known && !x.pruning.noMemory; !known && s.cut == "" {
 		x.examine(s)
 	}
@@ -162,11 +163,16 @@ func (x *search) visit(s *state, earlier *trail, choice int) {
 		x.answer.Schedules++
 		return
 	}
-	x.visited[key] = struct{}{}
+	x.visited.set(key, struct{}{})
 	x.answer.States++
 	x.wasQuiet = x.wasQuiet || s.quiet && len(s.procs) == 0
 	if s.violated = 0; s.quiet && x.atRest != nil {
 		x.atRest(s)
 	}
-	x.next = append(x.next, reached{s.clone(), here})
+	if len(x.spare) == 0 {
+		x.spare = append(x.spare, new(state))
+	}
+	kept := x.spare[len(x.spare)-1]
+	kept.copyFrom(s)
+	x.next, x.spare = append(x.next, reached{kept, here}), x.spare[:len(x.spare)-1]
 }

@@ -1,11 +1,8 @@
 package explore
 
 import (
-	"slices"
-
 	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/internal/story"
-	"example.com/cachelab/strategies"
 )
 
 // This file says which orders need not be tried, because they differ only in steps that
@@ -65,18 +62,13 @@ func (w *world) isPrivate(s *state, who *actor, used footprint) bool {
 	if used&w.assumed.changed[w.class(who.instance)] == 0 {
 		return true
 	}
-	return used&w.contested(who.instance) == 0 && !w.hasBackground(who.instance) &&
+	return used&w.contested(who.instance) == 0 && !w.background[who.instance] &&
 		!s.has(func(p *proc) bool { return p.instance == who.instance && p.actor != who && !p.waitsFor(awaiting) })
 }
 
 // isTimeless reports whether a call has the same outcome whenever it is made, and changes nothing.
 func (w *world) isTimeless(c *call) bool {
 	return w.MaxPause == 0 && (c.kind.onlyTakesTime() || c.kind == commanding && c.command.Op == fakeredis.OpFilterHas && !w.assumed.filterChanges)
-}
-
-func (w *world) hasBackground(instance int) bool {
-	return instance == 0 && len(w.stack.Consumers) > 0 ||
-		slices.ContainsFunc(w.stack.Jobs, func(job strategies.Job) bool { return job.Everywhere || instance == 0 })
 }
 
 // waitsItsTurn reports whether a request is just like the one before it, which has yet to arrive.
@@ -87,7 +79,7 @@ func (w *world) waitsItsTurn(s *state, i int) bool {
 // indifferent returns an instance that may as well hear its next notice now, or -1.
 func (w *world) indifferent(s *state) int {
 	for i := 0; i < w.instances && !w.pruning.noShortcuts; i++ {
-		if len(s.instances[i].notices) > 0 && (w.contested(i) == 0 || !w.hasBackground(i) && !s.has(func(p *proc) bool { return p.instance == i })) {
+		if len(s.instances[i].notices) > 0 && (w.contested(i) == 0 || !w.background[i] && !s.has(func(p *proc) bool { return p.instance == i })) {
 			return i
 		}
 	}
@@ -112,6 +104,19 @@ func mayUseMemory(s *state, a action, instance int) bool {
 	default:
 		return false
 	}
+}
+
+// mayRetire reports whether an instance has nothing left to do once its requests have ended, but to hear notices.
+func (w *world) mayRetire(instance int) bool {
+	return w.alike && w.scene.Place == Apart && w.assumed.heard != everyPart && !w.background[instance]
+}
+
+// legacy stands for what a retired instance can still affect, which is the last read. Which instance it is makes no difference.
+func (w *world) legacy(s *state, instance int) hash {
+	if !w.sought.has(converges|fresh|monotonic) && len(s.truth.view.drafts) == 0 {
+		return 0
+	}
+	return s.instances[instance].memory.id.withInt(w.class(instance))
 }
 
 // judgesReads reports whether the judge must know when a read began and what it answered.

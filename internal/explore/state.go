@@ -98,18 +98,25 @@ func (s *state) clone() *state {
 }
 
 // key is the same for states that have the same futures.
-func (s *state) key() hash {
+func (w *world) key(s *state) hash {
 	h := s.redis.id.with(s.truth.id).with(hash(s.spent)<<1 | bit(s.lastRead))
+	var inUse uint64
 	for i := range s.procs {
-		h = h.with(s.procs[i].id() + bit(s.procs[i].overtaken))
+		h, inUse = h.with(s.procs[i].id()+bit(s.procs[i].overtaken)), inUse|1<<s.procs[i].instance
 	}
+	var retired hash
 	for i := range s.instances {
 		in := &s.instances[i]
+		if inUse&(1<<i) == 0 && len(in.notices) == 0 && w.mayRetire(i) {
+			retired += w.legacy(s, i)
+			continue
+		}
 		h = h.with(in.memory.id + hash(in.jobsRun)<<1 + bit(in.crashed))
 		for _, n := range in.notices {
 			h = h.with(n.id)
 		}
 	}
+	h = h.with(retired)
 	for _, m := range s.queue {
 		h = h.with(m.id + bit(m.late) + hash(m.number)<<1).with(hash(m.wait.least))
 	}

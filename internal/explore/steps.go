@@ -146,7 +146,9 @@ func (w *world) ask(s *state, in truthInput) *truthOutput {
 		id = id.with(in.actor.id)
 	}
 	out := w.truth.step(&s.truth, id, in)
-	s.violated |= out.violated
+	if s.violated |= out.violated; out.reply.id == 0 {
+		out.reply = out.reply.sealed()
+	}
 	return out
 }
 

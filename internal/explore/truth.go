@@ -138,7 +138,7 @@ func (m *truthModel) apply(in truthInput) (out truthOutput) {
 		}
 	}
 	m.settleOrder(&out)
-	out.reply = r.sealed()
+	out.reply = &r
 	return out
 }
 

@@ -18,6 +18,8 @@ type world struct {
 	watch    *watch
 	// firstOwn is the first request's instance.
 	firstOwn, instances int
+	// background says which instances run consumers or jobs.
+	background []bool
 	// alike means that requests of one role can change places.
 	alike bool
 	// sought has the properties that are still in question.
@@ -49,6 +51,10 @@ func newWorld(q *Question, scene Scene, watch *watch) *world {
 		w.firstOwn = min(1, len(w.stack.Consumers)+len(w.stack.Jobs))
 		w.instances = 1 + w.instanceOf(scene.Readers+scene.Writers-1)
 		w.strategy, _ = q.Strategy.OnOneRow(w.instances)
+	}
+	for i := range w.instances {
+		w.background = append(w.background, i == 0 && len(w.stack.Consumers) > 0 ||
+			slices.ContainsFunc(w.stack.Jobs, func(job strategies.Job) bool { return job.Everywhere || i == 0 }))
 	}
 	// Another's mechanism may give each instance a part of its own to play.
 	w.alike = !q.pruning.noShortcuts && (scene.Place != Apart || !slices.ContainsFunc(q.Strategy.Layers(), func(u strategies.Use) bool {

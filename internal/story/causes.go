@@ -3,6 +3,7 @@ package story
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"example.com/cachelab/strategies"
 )
@@ -38,6 +39,8 @@ type Suspect struct {
 	// Local means that it is in the Instance's own cache, and InRedis that Redis has it as well.
 	Local, InRedis bool
 	Instance       int
+	// Began and Age are those of a read in a simulated run.
+	Began, Age time.Duration
 }
 
 // A Finding says how a Suspect came about.
@@ -143,47 +146,4 @@ func (t *Tracer) Keep(f *Finding) {
 	if f.Local {
 		t.listening = append(slices.DeleteFunc(t.listening, func(old *Finding) bool { return old.Cause == f.Cause }), f)
 	}
-}
-
-// Events returns, in order, the events of those who moved the value and those who were to remove it.
-func (f *Finding) Events() (events []*Event) {
-	var actors []*Actor
-	for _, h := range []*hop{f.last, f.fill} {
-		for ; h != nil; h = h.from {
-			actors = append(actors, h.Actor)
-		}
-	}
-	if w := f.write; w != nil {
-		actors = append(append(actors, w.actor), w.helpers...)
-		for _, e := range []*Event{w.commit, f.lateNotice} {
-			if e != nil {
-				events = append(events, e)
-			}
-		}
-		if f.notice != nil && w.commit != nil && f.notice.Seq > w.commit.Seq {
-			events = append(events, f.notice)
-		}
-	}
-	if f.Answer != nil {
-		actors = append(actors, f.Answer.Actor)
-	}
-	for _, a := range actors {
-		for ; a != nil; a = a.Parent {
-			events = append(events, a.events...)
-		}
-	}
-	// A job, or a write to many keys, also does things that have no bearing.
-	events = slices.DeleteFunc(events, func(e *Event) bool { return !f.concerns(e) })
-	slices.SortFunc(events, func(a, b *Event) int { return cmp.Compare(a.Seq, b.Seq) })
-	return slices.Compact(events)
-}
-
-func (f *Finding) concerns(e *Event) bool {
-	switch {
-	case e.Kind == Commanded && holdsValue(e.Command.Key):
-		return itemOf(e.Command.Key) == itemOf(f.Key)
-	case e.Actor.Role == Job && e.Kind != Commanded:
-		return itemOf(e.Key) == itemOf(f.Key)
-	}
-	return true
 }

@@ -2,7 +2,6 @@ package story
 
 import (
 	"fmt"
-	"slices"
 
 	"example.com/cachelab/fakeredis"
 )
@@ -25,12 +24,15 @@ func (t *Telling) Why(f *Finding) (clause string, blamed []*Event) {
 	case LostDelete:
 		return t.whyLost(f, writer)
 	case OnItsWay:
-		return writer + " returned while its invalidation was still on its way", []*Event{f.write.returned}
+		return "The invalidation was still on its way", []*Event{f.write.returned}
 	case LocalCopy:
 		return t.whyLocal(f, value, writer)
 	case SharedLoad:
-		return fmt.Sprintf("%s shared the %s that %s had fetched before %s returned", t.Who(f.Answer.Actor), value, t.Who(f.last.Actor), writer), []*Event{f.last.Event}
+		return fmt.Sprintf("%s shared the %s that it had fetched earlier", t.Who(f.last.Actor), value), []*Event{f.last.Event}
 	case Bypassed:
+		if f.write == nil {
+			return "Another service changed the row before the run began, and nothing told the cache", nil
+		}
 		return "Another service changed the row, and nothing told the cache", f.commit()
 	case Uncommitted:
 		return writer + " returned with its value in Redis alone, and the database did not have it when the row was loaded", nil
@@ -70,20 +72,20 @@ func (t *Telling) whyLost(f *Finding, writer string) (string, []*Event) {
 		return fmt.Sprintf("%s's %s reached Redis, but did not take %s away for good", t.Who(e.Actor), commandNoun(e), InProse(f.Entry)), []*Event{e}
 	case w.dropped != nil:
 		return "The instance went down with " + writer + "'s invalidation still to send", []*Event{w.dropped}
-	case w.returned.Failed:
-		return writer + " failed, though its commit went through, and never invalidated the key", []*Event{w.returned}
+	case w.failed != nil:
+		return writer + " timed out or crashed before it invalidated the key, though its commit went through", []*Event{w.failed}
 	}
 	return writer + " never invalidated this key", []*Event{f.write.returned}
 }
 
 func (t *Telling) whyLocal(f *Finding, value, writer string) (string, []*Event) {
 	instance := fmt.Sprint("Instance ", f.Instance+1)
-	if heard := f.notice; heard != nil && slices.Contains(t.Events, heard) && f.write != nil && f.write.commit != nil && heard.Seq > f.write.commit.Seq {
+	if heard := f.heard(); heard != nil {
 		if heard.Failed {
 			return fmt.Sprintf("%s never heard of %s's commit", instance, writer), []*Event{heard}
 		}
 		if f.last != nil {
-			return fmt.Sprintf("%s cached the %s that %s had fetched, though it had heard of %s's commit", instance, value, t.Who(f.last.Actor), writer), []*Event{heard, f.last.Event}
+			return fmt.Sprintf("%s heard of %s's commit and then cached the %s that %s had fetched", instance, writer, value, t.Who(f.last.Actor)), []*Event{heard, f.last.Event}
 		}
 	}
 	return fmt.Sprintf("%s had its own copy of %s, and word of %s's commit had not removed it", instance, value, writer), f.commit()
@@ -91,9 +93,8 @@ func (t *Telling) whyLocal(f *Finding, value, writer string) (string, []*Event) 
 
 // Outcome returns the other half of the sentence, for a value that a read was given.
 func (t *Telling) Outcome(f *Finding) string {
-	text := fmt.Sprintf("%s answered %s", t.Who(f.Answer.Actor), InProse(f.Entry))
 	if f.write == nil {
-		return text
+		return fmt.Sprintf("%s answered %s", t.Who(f.Answer.Actor), InProse(f.Entry))
 	}
-	return fmt.Sprintf("%s, though %s had returned before it began", text, t.Who(f.write.actor))
+	return fmt.Sprintf("%s, which began after %s had returned, answered %s", t.Who(f.Answer.Actor), t.Who(f.write.actor), InProse(f.Entry))
 }

@@ -4,6 +4,7 @@
 package story
 
 import (
+	"slices"
 	"time"
 
 	"example.com/cachelab/fakeredis"
@@ -35,6 +36,11 @@ type Actor struct {
 	write  *write // that it makes, or works for
 }
 
+// AskedFor reports whether the actor has sent a command for the key.
+func (a *Actor) AskedFor(key strategies.Key) bool {
+	return slices.ContainsFunc(a.events, func(e *Event) bool { return e.Kind == Commanded && e.Command.Key == key })
+}
+
 // A Kind is what happened.
 type Kind uint8
 
@@ -49,7 +55,7 @@ const (
 	Received               // Key, Entry; Text says if it is late or repeated
 	Started                // a Task, after a Delay
 	Heard                  // Key, Text names the channel; Failed if it was lost
-	Answered               // Entry, Facts, Failed: a read ended
+	Answered               // Entry, Facts, Failed: a read ended; Text may list its parts
 	Returned               // Failed: a write ended
 	Dropped                // a crash or a restart took the actor's work with it
 	Replicated             // Entry
@@ -78,7 +84,8 @@ type Event struct {
 	Delay              time.Duration
 	Text, Detail       string
 
-	// Cached and Committed are the row in Redis and in the database just afterwards, if the teller keeps them here.
+	// In a simulated run, Cached and Committed are what Redis and the database then have for the key that it is About.
+	About             strategies.Key
 	Cached, Committed strategies.Entry
 }
 

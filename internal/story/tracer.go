@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -24,11 +25,12 @@ func (h *hop) origin() *hop {
 
 // A write is a change to a row, with all that was done about it.
 type write struct {
-	actor            *Actor
-	helpers          []*Actor
-	part             uint8
-	draft            uint64
-	commit, returned *Event
+	actor   *Actor
+	helpers []*Actor
+	part    uint8
+	draft   uint64
+	// A write returned when its caller did, or at its commit if nobody was waiting for that.
+	commit, returned, failed *Event
 	// invalidations are its commands that remove or replace a value, the failed ones too.
 	invalidations []*Event
 	// handedOff means that a message or a task was left to invalidate, and dropped that it came to nothing.
@@ -133,9 +135,13 @@ func (t *Tracer) Note(e *Event) {
 	case Heard:
 		t.heard(e)
 	case Sent, Started:
-		a.ownWrite().handedOff = true
+		w = a.ownWrite()
+		w.handedOff = w.handedOff || w.commit != nil
 	case Returned:
-		a.ownWrite().returned = e
+		w = a.ownWrite()
+		if w.returned = cmp.Or(w.returned, e); e.Failed {
+			w.failed = e
+		}
 	case Dropped:
 		if w != nil {
 			w.dropped = e
@@ -210,7 +216,7 @@ func onInstance(instance int) func(*hop) bool {
 func (t *Tracer) give(e *Event, key strategies.Key, entry strategies.Entry, from *hop) {
 	h := &hop{e, entry.Version, from}
 	e.Actor.got = appendBounded(e.Actor.got, h)
-	if entry.Version != 0 { // or an attack's ids would pile up
+	if entry.Version != 0 && (e.Kind == Loaded || e.Kind == Commanded) {
 		v := t.version(key, entry.Version)
 		v.onInstance = replace(v.onInstance, h, onInstance(e.Actor.Instance))
 	}
@@ -256,7 +262,9 @@ func (t *Tracer) wrote(e *Event) {
 		return
 	}
 	w, h := e.Actor.ownWrite(), t.history(itemOf(e.Key))
-	w.commit, w.part = e, e.Change.Part
+	if w.commit, w.part = e, e.Change.Part; w.actor.Role != Writer || w.returned != nil {
+		w.returned = e
+	}
 	w.handedOff = w.handedOff || e.Text != "" || t.policy.FollowsLog
 	h.changes = slices.DeleteFunc(h.changes, func(c change) bool { return c.write == w && c.version == 0 })
 	// A commit settles the drafts that returned ahead of it.
@@ -321,7 +329,7 @@ func (t *Tracer) Forget(parts int) {
 	}
 	for of, h := range t.histories {
 		h.changes = slices.DeleteFunc(h.changes, func(c change) bool {
-			old := c.returned != nil && c.returned.Seq < t.forgotAt || c.actor.Role == Job && c.commit.Seq < t.forgotAt
+			old := c.returned != nil && c.returned.Seq < t.forgotAt
 			return old && !needed[c.write] && t.versions[versionKey{of, c.version}] == nil && t.versions[versionKey{of, c.draft}] == nil
 		})
 	}

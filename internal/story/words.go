@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -182,7 +183,7 @@ func answerWords(e *Event) string {
 	case e.Facts.Has(strategies.Degraded):
 		return "answers with a default"
 	}
-	return "answers " + InProse(e.Entry) + either(e.Facts.Has(strategies.LocalHit|strategies.Spared), " from its local cache", "")
+	return "answers " + cmp.Or(e.Text, InProse(e.Entry)) + either(e.Facts.Has(strategies.LocalHit|strategies.Spared), " from its local cache", "")
 }
 
 // HasCuckoo reports whether a strategy's filter takes CF commands, and not BF ones.

@@ -5,6 +5,7 @@ import (
 
 	"example.com/cachelab/internal/fakequeue"
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/story"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
@@ -19,6 +20,7 @@ type task struct {
 	caller   caller              // if a request started it
 	delivery *fakequeue.Delivery // if it is a consumer's
 	running  *bool               // if it is a job's
+	parent   *story.Actor        // if an Inquiry follows it
 }
 
 // A caller is one attempt at a request, which may have ended since.
@@ -43,7 +45,7 @@ type timer struct {
 	due      sim.Event
 }
 
-func (wk *worker) newTask(step strategies.Step) (task, error) {
+func (wk *worker) newTask(step strategies.Step, delay time.Duration) (task, error) {
 	w := wk.world
 	if wk.crashed() {
 		return task{}, sim.ErrKilled
@@ -53,13 +55,17 @@ func (wk *worker) newTask(step strategies.Step) (task, error) {
 		return task{}, errBacklog
 	}
 	w.background++
-	return task{life: wk.life, step: step, subject: wk.call.Subject, seen: wk.call.Seen, caller: wk.caller()}, nil
+	t := task{life: wk.life, step: step, subject: wk.call.Subject, seen: wk.call.Seen, caller: wk.caller()}
+	if w.Inquiry != nil {
+		t.parent = wk.noteTask(delay)
+	}
+	return t, nil
 }
 
 func (wk *worker) crashed() bool { return wk.proc.Err() == sim.ErrKilled } //nolint:errorlint // never wrapped
 
 func (wk *worker) Go(step strategies.Step) error {
-	t, err := wk.newTask(step)
+	t, err := wk.newTask(step, 0)
 	if err == nil {
 		wk.world.startTask(t, wk.account)
 	}
@@ -67,7 +73,7 @@ func (wk *worker) Go(step strategies.Step) error {
 }
 
 func (wk *worker) After(delay time.Duration, step strategies.Step) error {
-	t, err := wk.newTask(step)
+	t, err := wk.newTask(step, delay)
 	if err == nil {
 		timer := wk.world.timers.Get()
 		timer.task, timer.workload, timer.due.Owner = t, wk.account.Workload(), wk.proc.Owner
@@ -82,7 +88,9 @@ func (w *world) newTimer() *timer {
 	t := new(timer)
 	t.due = sim.Event{Label: "timer", Fire: func() {
 		if w.ended || t.life.over() {
-			w.background--
+			if w.background--; !w.ended {
+				w.noteLostTimer(&t.task)
+			}
 		} else {
 			w.startTask(t.task, w.recorder.Account(t.workload))
 		}
@@ -103,7 +111,9 @@ func (w *world) startTask(t task, account *metrics.Account) {
 	wk.enter(t.life)
 	wk.feed, wk.task, wk.step = nil, t, t.step
 	wk.call.State, wk.call.Parts = strategies.State{Subject: t.subject, Seen: t.seen}, wk.call.Parts[:0]
-	wk.proc.Start()
+	if wk.proc.Start(); w.Inquiry != nil && t.delivery != nil {
+		wk.note(story.Event{Kind: story.Received, Key: t.subject.Key, Entry: t.subject.Answer})
+	}
 }
 
 func (wk *worker) endTask(err error) {
@@ -111,6 +121,9 @@ func (wk *worker) endTask(err error) {
 	// Before the worker is free, or the next message could be given to it while it still runs.
 	if wk.task.delivery != nil {
 		w.queue.Done(wk.task.delivery, err == nil)
+	}
+	if wk.task.parent != nil && wk.crashed() {
+		wk.note(story.Event{Kind: story.Dropped, Text: "its instance crashes"})
 	}
 	if wk.task.running != nil {
 		*wk.task.running = false

@@ -167,6 +167,9 @@ func (w *world) notify(in *instance, n strategies.Notice) {
 	if in.life == nil {
 		return
 	}
+	if w.Inquiry != nil {
+		w.noteNotice(in, n)
+	}
 	w.helper.life, w.helper.account = in.life, w.systemAccount()
 	for _, listen := range in.life.Listen {
 		listen(&w.helper.call, n)

@@ -17,12 +17,13 @@ type NamedKey struct {
 func (c *Config) NameKeys(keys []fakeredis.Ranked) []NamedKey {
 	named := make([]NamedKey, len(keys))
 	for i, k := range keys {
-		named[i] = NamedKey{c.nameKey(k.Key), k.Value}
+		named[i] = NamedKey{c.NameKey(k.Key), k.Value}
 	}
 	return named
 }
 
-func (c *Config) nameKey(key strategies.Key) string {
+// NameKey returns a key as a person would write it.
+func (c *Config) NameKey(key strategies.Key) string {
 	id, part := strconv.FormatInt(key.ID, 10), ""
 	if key.Space%strategies.Spaces == strategies.SpaceRow && c.TraceKeys != nil && key.ID > 0 && key.ID <= c.TraceKeys.Len() {
 		id = c.TraceKeys.Name(key.ID)

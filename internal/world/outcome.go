@@ -50,7 +50,7 @@ func (wk *worker) conclude(err error, endedAt time.Duration) {
 		account.CountIf(metrics.Timeouts, errors.Is(err, sim.ErrDeadline))
 		account.CountIf(metrics.Rejected, errors.Is(err, strategies.ErrRejected))
 	case !wk.Writes():
-		stale = wk.judgeAnswer()
+		stale = wk.judgeAnswer(endedAt)
 	}
 	account.Record(series, latency)
 	if w.Witness != nil {
@@ -63,7 +63,7 @@ func (wk *worker) conclude(err error, endedAt time.Duration) {
 	wk.release()
 }
 
-func (wk *worker) judgeAnswer() (stale bool) {
+func (wk *worker) judgeAnswer(endedAt time.Duration) (stale bool) {
 	j, c, counts := wk.world.judge, &wk.call, &wk.account.Counts
 	version := c.Answer.Version
 	if counts[metrics.AnsweredReads]++; c.Answer.Null || c.Facts.Has(strategies.Spared) {
@@ -80,8 +80,13 @@ func (wk *worker) judgeAnswer() (stale bool) {
 		}
 		verdict = j.Answer(wk.item, version, wk.floor, wk.At)
 	}
+	var stalePart uint8
 	for i, version := range c.Parts {
-		verdict = verdict.And(j.Answer(j.Item(wk.key, uint8(i+1)), version, wk.partFloors[i], wk.At))
+		ofPart := j.Answer(j.Item(wk.key, uint8(i+1)), version, wk.partFloors[i], wk.At)
+		if ofPart.Stale && (!verdict.Stale || ofPart.Age > verdict.Age) {
+			stalePart = uint8(i + 1)
+		}
+		verdict = verdict.And(ofPart)
 	}
 	if !verdict.Stale && !verdict.Backward && !verdict.Dirty {
 		return false
@@ -89,7 +94,9 @@ func (wk *worker) judgeAnswer() (stale bool) {
 	counts.CountIf(metrics.BackwardReads, verdict.Backward)
 	counts.CountIf(metrics.DirtyReads, verdict.Dirty)
 	if verdict.Stale {
-		counts[metrics.StaleReads]++
+		if counts[metrics.StaleReads]++; wk.world.Inquiry != nil {
+			wk.blame(verdict, stalePart, endedAt)
+		}
 		counts.CountIf(metrics.StaleAgesCutShort, verdict.AtLeast)
 		counts.CountIf(metrics.WrongNotFound, c.Answer.Null)
 		if verdict.Age != judge.NoAge {

@@ -188,7 +188,7 @@ func (wk *worker) watchPause() {
 		client := w.workers.Get()
 		client.hold(wk.account)
 		client.enter(wk.life)
-		client.request, client.write, client.call.State = wk.request, wk.write, wk.call.State
+		client.request, client.write, client.call.State, client.part = wk.request, wk.write, wk.call.State, wk.part
 		wk.feed, wk.partFloors, wk.write, wk.task = nil, nil, pendingWrite{}, task{caller: attempt}
 		wk.serial++
 		w.background++

@@ -8,6 +8,7 @@ import (
 	"example.com/cachelab/fakedb"
 	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/story"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
@@ -36,6 +37,7 @@ type worker struct {
 	write   pendingWrite
 	retry   sim.Event
 	tokens  uint64
+	part    *story.Actor // of this attempt or task, if an Inquiry has needed it
 }
 
 func (w *world) newWorker() *worker {
@@ -66,6 +68,9 @@ func (wk *worker) release() {
 // enter makes the worker one of an instance's.
 func (wk *worker) enter(l *life) {
 	wk.life, wk.proc.Owner, wk.db.Pool, wk.cache.Prefix, wk.cache.Tracker = l, l.instance.owner(), l.pool, l.prefix, l.tracker
+	if wk.world.Inquiry != nil {
+		wk.part = nil
+	}
 }
 
 // finish ends an attempt or a task.
@@ -131,6 +136,9 @@ func (wk *worker) Send(topic string, delay time.Duration, messages ...strategies
 		if !wk.world.enqueue(topic, m, delay, wk.account) {
 			return errBacklog
 		}
+	}
+	if wk.world.Inquiry != nil {
+		wk.note(story.Event{Kind: story.Sent, Delay: delay})
 	}
 	return nil
 }

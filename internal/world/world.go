@@ -27,6 +27,8 @@ type Cell struct {
 	Pulse func(now time.Duration) error
 	// Witness, if set, is told how each request ended.
 	Witness func(Outcome)
+	// Inquiry, if set, finds the causes of stale reads.
+	Inquiry *Inquiry
 	// Window, if set, is shown the counts of each window of the timeline, once its requests have ended.
 	Window func(*metrics.Counts)
 	// Real, if set, makes the run live. Its Config must be OnRealRedis.
@@ -151,6 +153,9 @@ func (w *world) setUp(p *sim.Proc) {
 	if len(first.Listen) > 0 {
 		w.redis.Subscribers, w.redis.Uses.Notices, w.redis.Uses.Tracking = len(w.instances), true, first.Tracks
 	}
+	if w.Inquiry != nil {
+		w.openInquiry(first.Stack)
+	}
 	w.db.OnCommit = func(c fakedb.Commit) { w.logCommit(c, first.Follows) }
 
 	w.helper = w.workerOn(p)
@@ -214,10 +219,14 @@ func (w *world) pulse() error {
 			for key, entry := range entries {
 				key.Space %= strategies.Spaces
 				w.judge.Held(key, entry.Version)
-				held++
+				if held++; w.Inquiry != nil {
+					w.Inquiry.tracer.Held(key, entry.Version)
+				}
 			}
 		}
-		w.judge.Forget(w.kernel.Now())
+		if w.judge.Forget(w.kernel.Now()); w.Inquiry != nil {
+			w.Inquiry.tracer.Forget(w.judge.Parts)
+		}
 		w.forgetAt = max(leastRemembered, held) // so that the search costs little per write
 	}
 	if w.Pulse == nil {

@@ -4,6 +4,7 @@ import (
 	"example.com/cachelab/fakedb"
 	"example.com/cachelab/internal/judge"
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/story"
 	"example.com/cachelab/strategies"
 )
 
@@ -41,6 +42,9 @@ func (d database) Draft(write strategies.Write) (strategies.Entry, error) {
 	if wk.feed != nil {
 		wk.write.draft = draft.Version
 	}
+	if wk.world.Inquiry != nil {
+		wk.note(story.Event{Kind: story.Drafted, Key: key, Entry: draft, Change: write.Change})
+	}
 	return draft, nil
 }
 
@@ -65,7 +69,9 @@ func (w *world) logCommit(c fakedb.Commit, follower string) {
 
 func (wk *worker) endWrite(err error) {
 	j, write, now := wk.world.judge, wk.write, wk.Now()
-	wk.write = pendingWrite{}
+	if wk.write = (pendingWrite{}); wk.world.Inquiry != nil {
+		wk.note(story.Event{Kind: story.Returned, Failed: err != nil})
+	}
 	if write.commit.Version > 0 {
 		j.Returned(write.commit, now)
 		wk.account.CountIf(metrics.OrphanWrites, err != nil)
@@ -89,6 +95,7 @@ type receipt struct {
 	caller   caller
 	external bool
 	draft    uint64
+	witness  witness
 }
 
 func (wk *worker) QuerySent(write, counts bool, draft uint64) fakedb.Receiver {
@@ -97,6 +104,9 @@ func (wk *worker) QuerySent(write, counts bool, draft uint64) fakedb.Receiver {
 	wk.account.Hold()
 	r := wk.world.receipts.Get()
 	r.account, r.caller, r.external, r.draft = wk.account, wk.caller(), wk.life == &external, draft
+	if wk.world.Inquiry != nil {
+		r.witness = wk.witness()
+	}
 	if draft != 0 && r.caller.waiting() {
 		r.caller.worker.write.queries++
 		r.caller.worker.write.sent = true
@@ -106,6 +116,9 @@ func (wk *worker) QuerySent(write, counts bool, draft uint64) fakedb.Receiver {
 
 func (r *receipt) Committed(c fakedb.Commit) {
 	j, change := r.world.judge, changeOf(c)
+	if r.world.Inquiry != nil {
+		r.world.noteCommit(r.witness, c)
+	}
 	// A draft that has been acknowledged is settled here, as of when it was.
 	j.Committed(change, c.Draft, c.Op != strategies.OpUpdate)
 	if !r.caller.waiting() || r.external {

@@ -38,7 +38,7 @@ type Step struct {
 	Failed bool `json:"failed,omitempty"`
 	// Blamed marks the steps that the conclusion is about.
 	Blamed bool `json:"blamed,omitempty"`
-	// Values has one for each store.
+	// Values has one for each store, which is empty if it is not known.
 	Values []string `json:"values"`
 }
 

@@ -25,11 +25,15 @@ func (d *Diagram) Mermaid() string {
 	write := func(format string, args ...any) { fmt.Fprintf(&out, "    "+format+"\n", args...) }
 	last := len(d.Actors) - 1
 	values := func(values []string) {
-		pairs := make([]string, len(values))
+		var pairs []string
 		for i, value := range values {
-			pairs[i] = mermaidText(d.Stores[i] + ": " + value)
+			if value != "" {
+				pairs = append(pairs, mermaidText(d.Stores[i]+": "+value))
+			}
 		}
-		write("Note right of a%d: %s", last, strings.Join(pairs, ", "))
+		if pairs != nil {
+			write("Note right of a%d: %s", last, strings.Join(pairs, ", "))
+		}
 	}
 
 	out.WriteString("sequenceDiagram\n")

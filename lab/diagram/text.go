@@ -15,7 +15,7 @@ type line struct {
 
 // put writes text at a column, unless earlier text has reached past it.
 func (l *line) put(at int, text string) {
-	if at >= l.width {
+	if at >= l.width && text != "" {
 		l.WriteString(strings.Repeat(" ", at-l.width) + printable(text))
 		l.width = at + width(text)
 	}
@@ -40,8 +40,8 @@ func (d *Diagram) Text() string {
 	start.putAll(at.stores, d.Start)
 
 	lines := append(wrap(d.Title, proseWidth), "", names.String())
-	if strings.TrimSpace(details.String()) != "" {
-		lines = append(lines, strings.TrimRight(details.String(), " "))
+	if details.Len() > 0 {
+		lines = append(lines, details.String())
 	}
 	lines = append(lines, start.String())
 	for i := range d.Steps {
