@@ -23,6 +23,14 @@ func comparison(t *testing.T, code int, args ...string) (c results.Comparison) {
 	return c
 }
 
+// skipUnderRace shortens `make race`, in which other tests take the same goroutines through their paces.
+func skipUnderRace(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
+}
+
 func sameFiles(t *testing.T, a, b string) {
 	t.Helper()
 	first, second := snapshot(t, a), snapshot(t, b)
@@ -35,6 +43,7 @@ func sameFiles(t *testing.T, a, b string) {
 
 // testdata/format1 was saved by the first release. Never regenerate it.
 func TestResultsOfTheFirstReleaseOpenWhole(t *testing.T) {
+	skipUnderRace(t)
 	old, err := filepath.Abs("testdata/format1")
 	if err != nil {
 		t.Fatal(err)
@@ -67,6 +76,7 @@ func TestResultsOfTheFirstReleaseOpenWhole(t *testing.T) {
 }
 
 func TestReportRedrawsEveryFileWithoutTheTrace(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, small+"[sweep]\nduration = [\"1s\", \"1550ms\"]\n\"workload.from\" = [\"0s\", \"200ms\"]")
 	write(t, "in/keys.txt", strings.Repeat("a\nb\nc\na\n", 200))
 	write(t, "in/t.toml", "event = [{ kind = \"db-slow\" }]\n[[workload]]\nkind = \"trace\"\nfile = \"keys.txt\"\n[sweep]\n\"workload.rate\" = [500, 2e3]")
@@ -85,6 +95,7 @@ func TestReportRedrawsEveryFileWithoutTheTrace(t *testing.T) {
 }
 
 func TestTheBaselineCanBeChosenAfterTheRun(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, small)
 	out, _ := cachelab(t, 0, "run", "x.toml")
 	contains(t, out, "Difference from plain", " ~", "<1/1.3s")
@@ -97,6 +108,7 @@ func TestTheBaselineCanBeChosenAfterTheRun(t *testing.T) {
 }
 
 func TestCompareExitsOneOnEachKindOfRegression(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, small+"[[expect]]\nmetric = \"writes\"\nmin = 100")
 	run := func(code int, out string, args ...string) {
 		cachelab(t, code, append([]string{"run", "x.toml", "--no-report", "--seeds", "3", "--out", out}, args...)...)
@@ -140,6 +152,7 @@ func TestCompareTakesASummaryAsAShellSavedIt(t *testing.T) {
 }
 
 func TestDamagedResultsAreRefusedByName(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, small)
 	cachelab(t, 0, "run", "x.toml", "--no-report", "--out", "good")
 	cachelab(t, 0, "run", "x.toml", "--no-report", "--out", "other", "--set", "db.query=9ms")

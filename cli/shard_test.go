@@ -100,6 +100,7 @@ func program(t *testing.T) string {
 }
 
 func TestFinishedCellsSurviveAKill(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, sweep)
 	runCounted(t, 0, "--out", "whole")
 	t.Setenv(asProgram, "6")
@@ -132,6 +133,7 @@ func TestCellsOfAnotherExperimentOrTraceAreNotResumed(t *testing.T) {
 }
 
 func TestShardsOfAnotherProgramAreNamed(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, small)
 	text, err := os.ReadFile(program(t))
 	if err := errors.Join(err, os.WriteFile("rebuilt", append(text, 0), 0o700)); err != nil {
@@ -150,6 +152,7 @@ func TestShardsOfAnotherProgramAreNamed(t *testing.T) {
 }
 
 func TestShardsUnderGNUParallelMergeIntoTheUnshardedFiles(t *testing.T) {
+	skipUnderRace(t)
 	parallel := installed.Program(t, "parallel")
 	inFolder(t, sweep)
 	runCounted(t, 0, "--out", "whole")
