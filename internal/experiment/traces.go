@@ -81,6 +81,7 @@ func (l *loader) fitDuration(p *Point, all []replayed) {
 		switch end := trace.End(trace.From + trace.Length()); {
 		case end <= longestRun:
 			longest = max(longest, end)
+			continue
 		case trace.Loops == 0:
 			l.problems.Addf(trace.table.PosOf("loops"), "workload.loops", "a trace that loops for ever needs a `duration` or `until`")
 		case trace.Rate == 0:
@@ -88,6 +89,7 @@ func (l *loader) fitDuration(p *Point, all []replayed) {
 		default:
 			l.problems.Addf(trace.table.PosOf("rate"), "workload.rate", "at this rate the trace outlasts the limit of 720h; raise it, or set `duration`")
 		}
+		return
 	}
 	p.Config.Duration = longest
 }

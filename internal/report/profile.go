@@ -19,13 +19,7 @@ import (
 // ProfileFiles returns the files that every inspection writes.
 func ProfileFiles(p *profile.Profile) []resultdir.File {
 	return []resultdir.File{
-		{Name: "profile.json", Write: func(w io.Writer) error {
-			text, err := p.JSON()
-			if err == nil {
-				_, err = w.Write(text)
-			}
-			return err
-		}},
+		{Name: "profile.json", Write: func(w io.Writer) error { return writeJSON(w, p.JSON) }},
 		{Name: "workload.toml", Write: func(w io.Writer) error {
 			_, err := io.WriteString(w, p.Fit.TOML)
 			return err

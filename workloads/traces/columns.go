@@ -23,7 +23,7 @@ const (
 	roles
 )
 
-// headings has each role's own name, which wins, and then the others that it goes by.
+// headings has each role's own name, which wins but for time, and then the others that it goes by.
 var headings = [roles][]string{
 	keyRole:   strings.Fields("key cache_key cachekey redis_key key_name anonymized_key obj_id object_id id url uri path 键 键名 缓存键"),
 	timeRole:  strings.Fields("time timestamp time_stamp ts t op_time datetime date_time epoch unix_time seconds 时间 时间戳"),
@@ -91,8 +91,12 @@ func findColumns(cells [][]byte, chosen map[string]string) (c columns, err error
 		}
 		var found, exact []int
 		for i, name := range names {
-			if name, _ = splitUnit(name); slices.Contains(headings[r], name) && !slices.Contains(c[:], i) {
-				if found = append(found, i); name == r.String() {
+			if r == timeRole || r == sizeRole || r == ttlRole {
+				name, _ = splitUnit(name)
+			}
+			if slices.Contains(headings[r], name) && !slices.Contains(c[:], i) {
+				// Beside a timestamp, a "time" may be a latency.
+				if found = append(found, i); name == r.String() && r != timeRole {
 					exact = append(exact, i)
 				}
 			}

@@ -122,6 +122,14 @@ func isTwitter(cells [][]byte) bool {
 	return len(slices.DeleteFunc(slices.Clone(last), startsWithDigit)) == 1 && !startsWithDigit(last[3])
 }
 
+var errOtherLog = errors.New("its lines look like a log, not like keys; convert it to csv, or set `format` to \"keys\" if whole lines are keys")
+
+// isOtherLog is true of a line with a time among its words.
+func isOtherLog(line []byte) bool {
+	words := bytes.Fields(line)
+	return len(words) > 1 && slices.ContainsFunc(words, looksLikeTime)
+}
+
 // detect names the format of a file from its first bytes. Whatever looks like a table is csv, which
 // then asks for what it can't find: taken for keys, each of its lines would be a key of its own.
 func detect(in *input, path string, o *Options) (string, error) {
@@ -134,6 +142,7 @@ func detect(in *input, path string, o *Options) (string, error) {
 	}
 	sample := &input{Reader: bufio.NewReader(bytes.NewReader(head))}
 	text, format := sample.lines(), "keys"
+	var unreadable error
 	for n := range mostTitleLines {
 		line, err := text.nextText()
 		if err != nil {
@@ -145,6 +154,8 @@ func detect(in *input, path string, o *Options) (string, error) {
 		switch {
 		case monitorStart.Match(line):
 			return "monitor", nil
+		case n == 0 && bytes.HasPrefix(line, []byte(`{"`)):
+			return "", errOtherLog
 		case slices.Contains(names, "op_count") && slices.Contains(names, "key_size"):
 			return "meta", nil
 		case o.Columns["key"] != "", isHeader && (several || n == 0 && tableName.MatchString(path)):
@@ -153,7 +164,12 @@ func detect(in *input, path string, o *Options) (string, error) {
 			return "twitter", nil
 		case several && separator != '|' && (tableName.MatchString(path) || slices.ContainsFunc(cells, looksLikeOperation) || slices.ContainsFunc(cells, looksLikeTime)):
 			format = "csv"
+		case n == 0 && isOtherLog(line):
+			unreadable = errOtherLog
 		}
+	}
+	if format == "keys" {
+		return format, unreadable
 	}
 	return format, nil
 }

@@ -23,6 +23,8 @@ type Report struct {
 	Operations []Mapping `json:"operations,omitempty"`
 	// Unmet lists operations that the options name and the trace doesn't have.
 	Unmet []string `json:"unmet_operations,omitempty"`
+	// NoRepeats means that no key comes twice, which is what reading the wrong column looks like.
+	NoRepeats bool `json:"no_repeats"`
 	// TitleLines counts lines above the header, and repeats of it.
 	TitleLines int64       `json:"title_lines"`
 	OutOfOrder *Disorder   `json:"out_of_order"`
@@ -84,6 +86,7 @@ func (r *Report) Notes() (notes []string) {
 	add(len(columns) > 0, "columns: %s", strings.Join(columns, ", "))
 	add(r.TimeUnit != "", "the unit of its times is taken to be 1%s", r.TimeUnit)
 	add(r.TitleLines > 0, "lines skipped as titles or headers: %s", humanize.Comma(r.TitleLines))
+	add(r.NoRepeats, "no key comes twice, so nothing can hit; check `format` and `columns.key`")
 	add(r.Ignored > 0, "operations skipped by `ignore`: %s", humanize.Comma(r.Ignored))
 	add(len(r.Unmet) > 0, "listed in `operations`, but not in the trace: %s", strings.Join(r.Unmet, ", "))
 	place := map[bool]string{true: "record", false: "line"}[r.Format == "oracle-general"]

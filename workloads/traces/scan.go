@@ -37,9 +37,11 @@ func scan(ctx context.Context, path string, file io.Reader, options Options, key
 	if m.recording.Format = options.Format; options.Ignore != "" {
 		m.ignore = regexp.MustCompile(options.Ignore)
 	}
+	known := keys.Len()
 	if err = m.readAll(); err == nil {
 		err = m.finish()
 	}
+	m.recording.NoRepeats = m.recording.Requests >= 100 && keys.Len()-known == m.recording.Requests
 	switch {
 	case errors.Is(err, ErrSpool), err != nil && ctx.Err() != nil:
 		return nil, err

@@ -124,6 +124,19 @@ func TestKeysWithSeparatorsAreStillKeys(t *testing.T) {
 	expect(t, "user,id,5\nfeed|get|1700000000\na;b\nkey\n", "", false, "read user,id,5, read feed|get|1700000000, read a;b, read key")
 }
 
+func TestTheWrongColumnIsNotTakenForTheKeyInSilence(t *testing.T) {
+	expect(t, "key_bytes,obj_id\n1,a\n", "", false, "read a")
+	text := "id,product\n"
+	for i := range 100 {
+		text += fmt.Sprintln(i, ",a")
+	}
+	for toml, want := range map[string]bool{"": true, `columns.key = "product"`: false} {
+		if r, _, err := read(t, text, toml); err != nil || r.NoRepeats != want {
+			t.Errorf("%s: got %+v and %v", toml, r, err)
+		}
+	}
+}
+
 func TestACSVIsReadAsPeopleSaveIt(t *testing.T) {
 	const want = "0s read a 1024B, 1.5s write b 1000000B"
 	for text, toml := range map[string]string{
@@ -257,6 +270,10 @@ func TestBadTracesAreRefusedWithTheLineAndCause(t *testing.T) {
 		{"time,key\n1,a\n", `columns.key = "item"`, "x:1: `columns.key` is \"item\", but the columns are \"time\", \"key\""},
 		{"time,key\n1,a\n", `columns.op = "verb"`, "x:1: `columns.op` is \"verb\""},
 		{"id,url\n1,a\n", "", `x:1: both "id" and "url" could be the key`},
+		{"timestamp,key,time_ms\n1,a,2\n", "", `x:1: both "timestamp" and "time_ms" could be the time`},
+		{"1700000000 a 120\n", "", "x: its lines look like a log"},
+		{`10.0.0.1 - - [31/Jan/2024:12:00:00 +0000] "GET /a"`, "", "x: its lines look like a log"},
+		{`{"key": "a", "op": "get"}`, "", "x: its lines look like a log"},
 		{"when,key\n1700000000,a\n", "", `x:2: column 1 holds "1700000000", which may be the time`},
 		{"what,key\nset,a\n", "", `x:2: column 1 holds "set", which may be the op`},
 		{"op,key\nget,a\npurge,a\n", "", `x:3: unknown operation "purge"`},
