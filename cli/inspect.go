@@ -27,7 +27,7 @@ func (a *app) inspectCommand() *cobra.Command {
 		sizes   []int64
 		f       outputFlags
 	)
-	c.Flags().StringVar(&format, "format", "", "read it as `FORMAT`: keys, csv, twitter, meta, oracle-general or monitor (default: as it looks)")
+	c.Flags().StringVar(&format, "format", "", "the `FORMAT`: keys, csv, twitter, meta, oracle-general or monitor")
 	c.Flags().StringArrayVar(&options.Set, "set", nil, "change a key of the trace workload, as `KEY=VALUE` (repeatable)")
 	c.Flags().Int64SliceVar(&sizes, "max-keys", nil, "give the miss ratio at these `SIZES` of cache")
 	f.add(c, "results/NAME-profile", "profile.json")
