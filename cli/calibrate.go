@@ -14,7 +14,7 @@ func (a *app) calibrateCommand() *cobra.Command {
 		Use:   "calibrate --redis URL",
 		Short: "Measure a server, and print the [redis] table that models it",
 		Long: "Measure a server, and print the [redis] table that models it.\n\n" +
-			"It times GETs at a steady rate, and then loads one master fully for 0.8 s.\n" +
+			"It loads one master fully for 0.9 s, and then times GETs at a steady rate.\n" +
 			"Run it where the app would run, at about the experiment's rate.",
 		Example: `  cachelab calibrate --redis redis://cache.internal:6379
   cachelab calibrate --redis redis://127.0.0.1:6379 --rate 10000 --value-size 4KB >> my.toml`,

@@ -139,7 +139,7 @@ func TestAPasswordReachesNoOutput(t *testing.T) {
 	try(exitBadInput, "calibrate", "redis://:"+secret+at)
 	try(exitBadInput, "calibrate", "-redis=redis://:"+secret+at)
 	t.Setenv("CACHELAB_REDIS_PASSWORD", secret)
-	try(exitDone, "calibrate", "--redis", server.URL, "--duration", "100ms")
+	try(exitDone, "calibrate", "--redis", server.URL, "--rate", "200", "--duration", "1s")
 	_ = filepath.WalkDir("results", func(path string, _ fs.DirEntry, _ error) error {
 		text, _ := os.ReadFile(path)
 		all += string(text)

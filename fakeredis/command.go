@@ -116,7 +116,11 @@ func (c *command) serve(sh *shard, now time.Duration) time.Duration {
 	if c.op == opPublish {
 		bytes += noticeBytes * int64(s.Subscribers)
 	}
-	cost := sh.slow(s.service)
+	cost := s.service
+	if c.op != opGet && c.isScript() {
+		cost = s.scriptService
+	}
+	cost = sh.slow(cost)
 	if s.nanosPerByte > 0 {
 		cost += transfer(bytes, s.nanosPerByte)
 	}
@@ -128,6 +132,20 @@ func (c *command) serve(sh *shard, now time.Duration) time.Duration {
 	// A slow network's whole round trip is charged to the way back.
 	outward := now - c.sentAt
 	return sh.busyUntil + sh.Delay + sh.slow(outward+s.network.Draw()) - outward
+}
+
+// isScript reports whether a real server would need one.
+func (c *command) isScript() bool {
+	switch c.op {
+	case opPut:
+		return c.put.HasConditions() || c.server.Uses.Holds
+	case opDrop:
+		return c.drop != strategies.Drop{}
+	case opGet, opLock, opFilterHas, opPublish:
+		return false
+	default:
+		return true
+	}
 }
 
 // count books a command that was served, given its payloads, and returns all its bytes.

@@ -14,23 +14,25 @@ import (
 
 // Config is an experiment's [redis] table.
 type Config struct {
-	Shards    int           `key:"shards" min:"1" max:"1024" help:"servers, each with one thread"`
-	Network   sim.Latency   `key:"network" help:"one way, between app and shard"`
-	Service   time.Duration `key:"service" max:"1h" help:"the thread's time for a command, bytes aside"`
-	Bandwidth float64       `key:"bandwidth" unit:"bits/s" zero:"unlimited" min:"1Kbps" help:"of each shard"`
-	MaxKeys   int64         `key:"max_keys" zero:"unlimited" min:"1" help:"over all shards, split evenly"`
-	MaxMemory int64         `key:"max_memory" unit:"bytes" zero:"unlimited" min:"1KB" help:"over all shards, split evenly"`
-	Eviction  string        `key:"eviction" oneof:"allkeys-lru allkeys-lfu allkeys-lrm allkeys-random volatile-lru volatile-lfu volatile-lrm volatile-random volatile-ttl noeviction exact-lru" help:"Redis's maxmemory-policy, or the textbook LRU"`
+	Shards        int           `key:"shards" min:"1" max:"1024" help:"servers, each with one thread"`
+	Network       sim.Latency   `key:"network" help:"one way, between app and shard"`
+	Service       time.Duration `key:"service" max:"1h" help:"the thread's time for a command, bytes aside"`
+	ScriptService time.Duration `key:"script_service" follows:"service" max:"1h" help:"its time for a script: a lease's claim, a conditional fill, a release, a tombstone; by default as service"`
+	Bandwidth     float64       `key:"bandwidth" unit:"bits/s" zero:"unlimited" min:"1Kbps" help:"of each shard"`
+	MaxKeys       int64         `key:"max_keys" zero:"unlimited" min:"1" help:"over all shards, split evenly"`
+	MaxMemory     int64         `key:"max_memory" unit:"bytes" zero:"unlimited" min:"1KB" help:"over all shards, split evenly"`
+	Eviction      string        `key:"eviction" oneof:"allkeys-lru allkeys-lfu allkeys-lrm allkeys-random volatile-lru volatile-lfu volatile-lrm volatile-random volatile-ttl noeviction exact-lru" help:"Redis's maxmemory-policy, or the textbook LRU"`
 }
 
 // DefaultConfig returns one shard in the same data centre.
 func DefaultConfig() Config {
 	return Config{
-		Shards:    1,
-		Network:   sim.Latency{P50: 100 * time.Microsecond, P99: 300 * time.Microsecond},
-		Service:   10 * time.Microsecond,
-		Bandwidth: 10e9,
-		Eviction:  "allkeys-lru",
+		Shards:        1,
+		Network:       sim.Latency{P50: 100 * time.Microsecond, P99: 300 * time.Microsecond},
+		Service:       10 * time.Microsecond,
+		ScriptService: 10 * time.Microsecond,
+		Bandwidth:     10e9,
+		Eviction:      "allkeys-lru",
 	}
 }
 
@@ -87,18 +89,18 @@ type Server struct {
 	// Watch, if set, is asked for a Watcher, or nil, as each command is sent.
 	Watch func(sender Observer) Watcher
 
-	kernel       *sim.Kernel
-	network      sim.Sampler
-	service      time.Duration
-	nanosPerByte float64
-	shards       []shard
-	commands     sim.Pool[command]
-	store        store
-	expiry       sim.Event
-	busy         []time.Duration
-	chance       *sim.Stream // of faults
-	notices      sim.Pool[notice]
-	profile      profile
+	kernel                 *sim.Kernel
+	network                sim.Sampler
+	service, scriptService time.Duration
+	nanosPerByte           float64
+	shards                 []shard
+	commands               sim.Pool[command]
+	store                  store
+	expiry                 sim.Event
+	busy                   []time.Duration
+	chance                 *sim.Stream // of faults
+	notices                sim.Pool[notice]
+	profile                profile
 
 	remote   Remote
 	claiming map[strategies.Token]*errand // those on their way to it
@@ -107,14 +109,15 @@ type Server struct {
 // New returns an empty server. Keys of ids 1 to rows get a faster index.
 func New(k *sim.Kernel, config Config, rows, seed int64) *Server {
 	s := &Server{
-		MaxInFlight:  math.MaxInt,
-		kernel:       k,
-		network:      config.Network.Sampler(sim.NewStream(seed, "redis network")),
-		service:      config.Service,
-		nanosPerByte: config.nanosPerByte(),
-		shards:       make([]shard, config.Shards),
-		busy:         make([]time.Duration, config.Shards),
-		store:        newStore(rows, sim.NewStream(seed, "redis sampling")),
+		MaxInFlight:   math.MaxInt,
+		kernel:        k,
+		network:       config.Network.Sampler(sim.NewStream(seed, "redis network")),
+		service:       config.Service,
+		scriptService: config.ScriptService,
+		nanosPerByte:  config.nanosPerByte(),
+		shards:        make([]shard, config.Shards),
+		busy:          make([]time.Duration, config.Shards),
+		store:         newStore(rows, sim.NewStream(seed, "redis sampling")),
 	}
 	for i := range s.shards {
 		s.shards[i].keyspace = newKeyspace(&s.store, config, i)

@@ -283,3 +283,15 @@ func TestAFilterAnswersOnlyWhenItIsWhole(t *testing.T) {
 		s.expect("it answers for good", ask(1) == strategies.MaybePresent && ask(3) == strategies.Absent)
 	})
 }
+
+func TestAScriptCostsItsOwnServiceTime(t *testing.T) {
+	talk(t, Config{Shards: 1, Service: ms, ScriptService: 10 * ms}, func(s session) {
+		s.put(row(1), 1, 0, 0)
+		s.version(row(1))
+		s.put(row(1), 2, 0, 7)
+		s.Release(row(1), 7)
+		if s.now() != 22*ms {
+			t.Errorf("two commands and two scripts took %v", s.now())
+		}
+	})
+}

@@ -32,26 +32,26 @@ type Calibration struct {
 	Set []string
 }
 
-const leastTrips = 200
+const leastTrips, mostTrips = 200, 1e6
 
-// Calibrate measures the server. It times round trips, and then loads it fully for under a second.
+// Calibrate measures the server. It loads one master fully for under a second, and then times round trips.
 func (r *Redis) Calibrate(ctx context.Context, options CalibrateOptions) (*Calibration, error) {
 	usual := DefaultCalibration()
 	trial := liveredis.Trial{Rate: cmp.Or(options.Rate, usual.Rate), Duration: cmp.Or(options.Duration, usual.Duration), ValueSize: cmp.Or(options.ValueSize, usual.ValueSize)}
-	if !(trial.Rate > 0 && trial.Rate*trial.Duration.Seconds() >= leastTrips) || trial.ValueSize < 0 {
-		return nil, InputError{errors.New("the rate and the duration must give at least 200 round trips, to have a 99th percentile")}
+	if trips := trial.Rate * trial.Duration.Seconds(); !(trial.Rate > 0 && trips >= leastTrips && trips <= mostTrips) || trial.ValueSize < 0 {
+		return nil, InputError{errors.New("the rate and the duration must give from 200 to a million round trips")}
 	}
 	c, err := r.server.Calibrate(ctx, trial)
 	if err != nil {
 		return nil, blameRefusal(err)
 	}
 	c.Network.P50, c.Network.P99, c.Service = roundedTime(c.Network.P50), roundedTime(c.Network.P99), roundedTime(c.Service)
-	c.Bandwidth, c.MaxMemory = rounded(c.Bandwidth), c.MaxMemory>>10<<10
+	c.ScriptService, c.Bandwidth, c.MaxMemory = roundedTime(c.ScriptService), rounded(c.Bandwidth), c.MaxMemory>>10<<10
 
 	out := &Calibration{TOML: fmt.Sprintf("# %s, as this machine sees it.\n# A GET of %s took %s at p50 and %s at p99, over %s of them at %s a second.\n",
 		r.server.Name, humanize.IBytes(uint64(trial.ValueSize)), roundedTime(c.TripP50), roundedTime(c.TripP99), humanize.Comma(int64(c.Trips)), humanize.Commaf(trial.Rate))}
-	if c.ServiceIsUpperBound {
-		out.TOML += "# The server won't tell its CPU time, so service is an upper bound, and any memory limit is unknown.\n"
+	if !c.ServiceFromCPU {
+		out.TOML += "# The server won't tell its CPU time, so the service times are upper bounds, and any memory limit is unknown.\n"
 	}
 	if c.MaxMemory > 0 {
 		out.TOML += fmt.Sprintf("# max_memory is what is free under maxmemory, times %.2f to hold as many values of that size as the server does.\n", c.MemoryScale)

@@ -62,7 +62,11 @@ func (e *Experiment) RunLive(ctx context.Context, redis *Redis, options LiveOpti
 		return nil, blameRefusal(err)
 	}
 	gathered := make([]liveRow, len(rows))
-	for _, c := range cellsOf(rows) {
+	// Seed by seed, so that a machine which drifts slows every strategy alike, and widens their intervals.
+	cells := cellsOf(rows)
+	slices.SortStableFunc(cells, func(a, b *cell) int { return a.seed - b.seed })
+	for i, c := range cells {
+		run.done = i
 		if err := run.runCell(ctx, c, demands[c.number/e.plan.Seeds], &gathered[c.number/e.plan.Seeds]); err != nil {
 			return nil, fmt.Errorf("%s: %w", c, err)
 		}
@@ -100,15 +104,18 @@ func (e *Experiment) rehearse(ctx context.Context, rows []*row) ([]liveredis.Dem
 			Uses: m.Uses, Duration: c.Duration, Instances: c.App.Instances, Shards: c.Redis.Shards, MaxInFlight: c.App.MaxInFlight, Rewinds: c.LosesCommands(),
 			PeakRate: slices.Max(timeline.Column("redis_qps")), Bytes: slices.Max(timeline.Column("redis_memory_peak")),
 		}
+		if at := slices.IndexFunc(m.BigKeys, func(k world.NamedKey) bool { return k.Name != "filter" }); at >= 0 {
+			demands[m.Cell].LargestValue = m.BigKeys[at].Value
+		}
 		return nil
 	})
 }
 
 type liveRun struct {
 	LiveOptions
-	server   *liveredis.Server
-	exporter *exporter.Exporter
-	cells    int
+	server      *liveredis.Server
+	exporter    *exporter.Exporter
+	cells, done int
 }
 
 func (r *liveRun) say(text string) {
@@ -118,17 +125,16 @@ func (r *liveRun) say(text string) {
 }
 
 func (r *liveRun) admit(ctx context.Context, demands []liveredis.Demand) error {
-	most := liveredis.Most(demands)
-	if err := r.server.Fits(ctx, most); err != nil {
+	if err := r.server.Fits(ctx, demands...); err != nil {
 		return err
 	}
 	if err := r.server.Prepare(ctx); err != nil {
 		return err
 	}
-	if err := r.server.Check(ctx, most); err != nil {
+	if err := r.server.Check(ctx, liveredis.Most(demands)); err != nil {
 		return err
 	}
-	r.say(r.server.Footprint(ctx, most))
+	r.say(r.server.Footprint(ctx, demands...))
 	return nil
 }
 
@@ -148,7 +154,7 @@ func (r *liveRun) runCell(ctx context.Context, c *cell, demand liveredis.Demand,
 	}
 	if r.Progress != nil {
 		remote.Tick = func(now time.Duration) {
-			r.Progress((float64(c.number) + min(1, max(0, float64(now)/float64(demand.Duration)))) / float64(r.cells))
+			r.Progress((float64(r.done) + min(1, max(0, float64(now)/float64(demand.Duration)))) / float64(r.cells))
 		}
 	}
 	measured, err := world.Run(wc)

@@ -33,7 +33,7 @@ func midway(do func()) LiveOptions {
 	}}
 }
 
-// The ACL rule that docs/live.md gives.
+// The ACL rule that docs/live.md gives, less INFO.
 const confined = "user lab on >secret ~cachelab:* &cachelab:* +@all -@dangerous"
 
 func TestAConfinedUserCanFlushAndForeignKeysStay(t *testing.T) {
@@ -155,9 +155,10 @@ func TestWhatAServerCannotDoOrHoldIsRefusedBeforeTheRun(t *testing.T) {
 		{RedisOptions{URL: Embedded, Functions: true}, "lease", "seeds=1", "can't do functions"},
 		{RedisOptions{URL: Embedded, HotKeys: true}, "lease", "seeds=1", "can't do HOTKEYS"},
 		{RedisOptions{URL: server.URL}, "lease", "data.value_size=40KB", "could evict other keys"},
+		{RedisOptions{URL: server.URL}, "lease", "data.rows=2 data.value_size=1MB", "could evict other keys"}, // for the replies on their way
 		{RedisOptions{URL: server.URL}, "local-cache", "app.instances=80", "of the server's connections"},
 	} {
-		_, err := runLive(t, parseLive(t, liveScene, c.strategy, c.set), c.to, midway(func() { t.Error("it ran") }))
+		_, err := runLive(t, parseLive(t, liveScene, c.strategy, strings.Fields(c.set)...), c.to, midway(func() { t.Error("it ran") }))
 		wantRefusal(t, err, c.want)
 	}
 	_, err := runLive(t, parseLive(t, liveScene+"[sweep]\n\"redis.max_keys\" = [10, 20]", ""), RedisOptions{URL: Embedded}, LiveOptions{})
@@ -186,6 +187,20 @@ func TestAServerThatComesBackIsHeardAgain(t *testing.T) {
 		t.Errorf("counters from either side of a restart give %v", r.Rows[0].Live.Info)
 	}
 	holdsNothing(t, server)
+}
+
+func TestACutSubscriptionIsTrouble(t *testing.T) {
+	t.Parallel()
+	server := redisServer(t)
+	r, err := runLive(t, parseLive(t, liveScene, "local-cache"), RedisOptions{URL: server.URL}, midway(func() {
+		server.Do("CLIENT", "KILL", "TYPE", "pubsub")
+		redistest.Await(t, "every instance listens again", func() bool {
+			return strings.Count(server.Client.ClientList(t.Context()).Val(), " sub=1 ") == 4
+		})
+	}))
+	if err != nil || !strings.Contains(fmt.Sprint(r.Rows[0].Live.Troubles), "a subscription was cut") {
+		t.Error(err, r)
+	}
 }
 
 func TestHotKeysAreTheServersAndNameNoForeignKey(t *testing.T) {

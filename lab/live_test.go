@@ -171,6 +171,11 @@ func TestTheServersOwnTrackingInvalidatesLocalCaches(t *testing.T) {
 
 func TestAGeneratorThatFallsBehindSaysSoAndHidesNoLatency(t *testing.T) {
 	t.Parallel()
+	stallUnder(t, "write-then-delete")
+	stallUnder(t, "no-cache")
+}
+
+func stallUnder(t *testing.T, strategy string) {
 	const stall = 200 * time.Millisecond
 	var once sync.Once
 	stalled := 0
@@ -179,14 +184,14 @@ func TestAGeneratorThatFallsBehindSaysSoAndHidesNoLatency(t *testing.T) {
 			once.Do(func() { stalled++; time.Sleep(stall) })
 		}
 	}}
-	r, err := runLive(t, parseLive(t, liveScene, "write-then-delete", "duration=1s"), RedisOptions{URL: Embedded}, options)
+	r, err := runLive(t, parseLive(t, liveScene, strategy, "duration=1s"), RedisOptions{URL: Embedded}, options)
 	if err != nil || stalled != 1 {
 		t.Fatal(err, stalled)
 	}
 	if late := r.Rows[0].Live.LateMaxMillis; late < 180 {
 		t.Errorf("requests were at most %v ms late", late)
 	}
-	outcome{&r.Rows[0], nil, t, "stalled"}.atLeast("latency_max_ms", 180).near("requests", 1000, 0.1)
+	outcome{&r.Rows[0], nil, t, strategy}.atLeast("latency_max_ms", 180).near("requests", 1000, 0.1)
 }
 
 func TestClusterSentinelAndFunctions(t *testing.T) {
@@ -223,7 +228,7 @@ func TestCalibrationIsAnExperimentsRedisTable(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = redis.Close() }()
-	c, err := redis.Calibrate(t.Context(), CalibrateOptions{Duration: 200 * time.Millisecond})
+	c, err := redis.Calibrate(t.Context(), CalibrateOptions{Rate: 200, Duration: time.Second})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -232,5 +237,7 @@ func TestCalibrationIsAnExperimentsRedisTable(t *testing.T) {
 		pasted.Service <= 0 || pasted.Network.P50 <= 0 || pasted.Bandwidth <= 0 {
 		t.Errorf("%s is read as %+v, and set as %+v", c.TOML, pasted, set)
 	}
+	_, err = redis.Calibrate(t.Context(), CalibrateOptions{Rate: 1e5, ValueSize: 256 << 10})
+	wantRefusal(t, err, "GETs would queue")
 	holdsNothing(t, server)
 }

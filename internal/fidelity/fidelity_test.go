@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/cachelab/internal/redistest"
 	"example.com/cachelab/internal/report"
@@ -19,7 +20,7 @@ import (
 
 var (
 	update = flag.Bool("update", false, "rewrite docs/fidelity.md")
-	seeds  = flag.Int("seeds", 0, "run this many seeds in place of the scenes' own")
+	seeds  = flag.Int("seeds", 0, "run this many live seeds in place of the scenes' own")
 	scenes = []string{"zipf", "attack", "mass-expiry"}
 )
 
@@ -46,9 +47,12 @@ var criteria = []criterion{
 	{"latency_p99_ms", "p99, ms", 1, nil},
 }
 
-func load(t testing.TB, scene string, set ...string) *lab.Experiment {
+// Simulated seeds are cheap, and with many the model's own noise is no part of a difference.
+const simulatedSeeds = 100
+
+func load(t testing.TB, scene string, seeds int, set ...string) *lab.Experiment {
 	t.Helper()
-	e, err := lab.Load(t.Context(), scene+".toml", lab.Options{StrategyFile: "strategies.toml", Set: set, Seeds: *seeds})
+	e, err := lab.Load(t.Context(), scene+".toml", lab.Options{StrategyFile: "strategies.toml", Set: set, Seeds: seeds})
 	return must(t, e, err)
 }
 
@@ -62,7 +66,7 @@ func must[T any](t testing.TB, value T, err error) T {
 
 func TestTheScenesLoad(t *testing.T) {
 	for _, scene := range scenes {
-		if n := len(load(t, scene).Strategies()); n < 6 {
+		if n := len(load(t, scene, 0).Strategies()); n < 6 {
 			t.Errorf("%s has %d strategies", scene, n)
 		}
 	}
@@ -71,19 +75,20 @@ func TestTheScenesLoad(t *testing.T) {
 func BenchmarkFidelity(b *testing.B) {
 	server, _ := redistest.Start(b)
 	redis, err := lab.Connect(b.Context(), lab.RedisOptions{URL: server.URL})
-	defer func() { _ = must(b, redis, err).Close() }()
-	calibration, err := must(b, redis, err).Calibrate(b.Context(), lab.CalibrateOptions{Rate: 4000})
-	page := "```toml\n" + must(b, calibration, err).TOML + "```\n"
+	must(b, redis, err)
+	defer func() { _ = redis.Close() }()
+	var page string
 	for _, scene := range scenes {
-		e := load(b, scene, calibration.Set...)
-		simulated, err := e.Run(b.Context(), lab.RunOptions{})
+		calibration, err := redis.Calibrate(b.Context(), lab.CalibrateOptions{Rate: 4000, Duration: 8 * time.Second})
+		simulated, err := load(b, scene, simulatedSeeds, must(b, calibration, err).Set...).Run(b.Context(), lab.RunOptions{})
 		must(b, simulated, err)
-		live, err := e.RunLive(b.Context(), redis, lab.LiveOptions{})
+		live, err := load(b, scene, *seeds).RunLive(b.Context(), redis, lab.LiveOptions{})
 		if must(b, live, err).Troubled() {
 			b.Fatal(report.Terminal(&live.Summary, false))
 		}
 		comparison, err := results.Compare(&simulated.Summary, &live.Summary, results.CompareOptions{})
-		page += "\n### " + live.Title + "\n\n" + table(b, simulated, live) + "\n" + verdicts(b, must(b, comparison, err), live)
+		page += "\n### " + live.Title + "\n\n" + table(b, simulated, live) + "\n" + verdicts(b, must(b, comparison, err), live) +
+			"\n```toml\n" + calibration.TOML + "```\n"
 		if *update && scene == "mass-expiry" {
 			saveChart(b, comparison, simulated, live)
 		}
@@ -130,11 +135,12 @@ func verdicts(b *testing.B, c *results.Comparison, live *results.Results) string
 			b.Errorf("%s: by %s the order is reversed: %+v", live.Title, r.Metric, r.Reversed)
 		}
 	}
-	late := 0.0
+	var median, late float64
 	for _, row := range live.Rows {
-		late = max(late, row.Live.LateP99Millis)
+		median, late = max(median, row.Live.LateP50Millis), max(late, row.Live.LateP99Millis)
 	}
-	return fmt.Sprintf("Pairs ranked alike, too close to call, and reversed: %s.\nRequests were let in at most %s ms late at p99.\n", strings.Join(parts, "; "), report.Number(late))
+	return fmt.Sprintf("Pairs ranked alike, too close to call, and reversed: %s.\nRequests were let in at most %s ms late at p50, and %s ms at p99.\n",
+		strings.Join(parts, "; "), report.Number(median), report.Number(late))
 }
 
 const docs = "../../docs"

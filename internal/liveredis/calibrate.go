@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -28,78 +29,80 @@ type Trial struct {
 // A Calibration is the model of a server, with what it rests on.
 type Calibration struct {
 	fakeredis.Config
-	Trips               int
-	TripP50, TripP99    time.Duration
-	ServiceIsUpperBound bool // because INFO wouldn't tell the server's CPU time
+	Trips            int
+	TripP50, TripP99 time.Duration
+	// ServiceFromCPU is false if INFO wouldn't tell the CPU time, which leaves only upper bounds.
+	ServiceFromCPU bool
 	// MemoryScale is the model's count of a key's bytes over the server's, and is already in MaxMemory.
 	MemoryScale float64
 }
 
 const (
-	burst            = 400 * time.Millisecond
+	burst            = 300 * time.Millisecond
 	burstConnections = 16
 	bigValue         = 256 << 10
-	keysTimed        = 16
 )
 
-// Calibrate times GETs as a live run would send them, and then sends two short bursts as fast as they go.
+// keys returns how many to read. A few would stay in the processors' caches, and be quicker than a real keyspace.
+func (t Trial) keys() int64 { return max(4, min(10_000, 4<<20/t.ValueSize)) }
+
+// Calibrate sends three short bursts as fast as they go, and then times GETs as a live run would send them.
 func (s *Server) Calibrate(ctx context.Context, t Trial) (c Calibration, err error) {
-	d := Demand{Duration: t.Duration, Shards: len(s.tags), PeakRate: t.Rate, MaxInFlight: 1 << 16, Bytes: keysTimed*float64(t.ValueSize) + bigValue}
-	if err := cmp.Or(s.Fits(ctx, d), s.Check(ctx, d)); err != nil {
+	d := Demand{Duration: t.Duration, Shards: len(s.tags), PeakRate: t.Rate, MaxInFlight: 1 << 16, LargestValue: float64(t.ValueSize)}
+	d.Bytes = float64(t.keys()*fakeredis.KeyBytes(t.ValueSize)) + float64(len(s.tags))*(1+burstConnections)*bigValue
+	if err := s.Fits(ctx, d); err != nil {
+		return c, err
+	}
+	if err := s.Check(ctx, d); err != nil {
 		return c, err
 	}
 	c.Config = fakeredis.Config{Shards: len(s.tags), Eviction: fakeredis.DefaultConfig().Eviction}
-	trips, err := s.timeTrips(ctx, d, t)
-	if err != nil {
-		return c, err
-	}
 	p := s.newPort(time.Minute)
 	defer func() { _ = p.removeAll() }() // the keys expire
-	c.measureThread(ctx, p)
+	each := c.measureThread(ctx, p, s.Check(ctx, Demand{Uses: fakeredis.Uses{Conditions: true}}) == nil)
 	c.measureMemory(ctx, p, t.ValueSize)
 	if err := cmp.Or(ctx.Err(), p.trouble.first); err != nil {
 		return c, s.cannot("calibration", err)
 	}
-	slices.Sort(trips)
+	if most := 0.5 / (each + c.GetCost(t.ValueSize) - c.Service).Seconds(); t.Rate > most {
+		return c, Refusal{fmt.Errorf("at that rate and size GETs would queue, and the wait would pass for the network's; keep --rate under %.0f, half of what was reached", most)}
+	}
+	trips, err := s.timeTrips(ctx, d, t)
+	if err != nil {
+		return c, err
+	}
 	c.Trips, c.TripP50, c.TripP99 = len(trips), time.Duration(stat.Quantile(0.5, stat.Empirical, trips, nil)), time.Duration(stat.Quantile(0.99, stat.Empirical, trips, nil))
 	c.Service = min(c.Service, c.TripP50/2)
 	c.Network = oneWay(c.TripP50-c.GetCost(t.ValueSize), c.TripP99-c.GetCost(t.ValueSize))
 	return c, nil
 }
 
-// A stopwatch is the Observer that keeps the times of commands, in nanoseconds.
-type stopwatch []float64
+// unobserved is the Observer of a client that keeps its own time.
+type unobserved struct{}
 
-func (*stopwatch) MaySend() error { return nil }
-func (*stopwatch) Overflowed()    {}
+func (unobserved) MaySend() error                    { return nil }
+func (unobserved) CommandEnded(time.Duration, error) {}
+func (unobserved) Overflowed()                       {}
 
-func (s *stopwatch) CommandEnded(waited time.Duration, _ error) { *s = append(*s, float64(waited)) }
-
-func (s *Server) timeTrips(ctx context.Context, d Demand, t Trial) (trips stopwatch, err error) {
+// timeTrips returns nanoseconds, in order, from when each GET was really sent until its caller ran again.
+func (s *Server) timeTrips(ctx context.Context, d Demand, t Trial) (trips []float64, err error) {
 	cell, err := s.NewCell(ctx, d)
 	if err != nil {
 		return nil, err
 	}
 	k := sim.New()
-	model, stream := fakeredis.New(k, fakeredis.Config{Shards: d.Shards}, keysTimed, 1), sim.NewStream(1, "calibration")
-	for id := range int64(keysTimed) {
+	model, stream := fakeredis.New(k, fakeredis.Config{Shards: d.Shards}, t.keys(), 1), sim.NewStream(1, "calibration")
+	for id := range t.keys() {
 		model.Preload(strategies.Key{ID: id + 1}, sized(t.ValueSize), 0, 0, 0)
 	}
 	model.RelayTo(cell)
-	var idle []*sim.Proc
 	arrival := new(sim.Event)
 	arrival.Fire = func() {
-		if len(idle) == 0 {
-			var client *fakeredis.Client
-			var p *sim.Proc
-			p = k.NewProc(func() {
-				_, _ = client.Get(strategies.Key{ID: 1 + stream.Int64N(keysTimed)}) // the cell's report has any error
-				idle = append(idle, p)
-			})
-			client, idle = model.NewClient(p, &trips), append(idle, p)
-		}
-		idle[len(idle)-1].Start()
-		idle = idle[:len(idle)-1]
+		k.Go(func(p *sim.Proc) {
+			sent := time.Now()
+			_, _ = model.NewClient(p, unobserved{}).Get(strategies.Key{ID: 1 + stream.Int64N(t.keys())}) // the cell's report has any error
+			trips = append(trips, float64(time.Since(sent)))
+		})
 		if next := k.Now() + time.Duration(stream.ExpFloat64()/t.Rate*float64(time.Second)); next < t.Duration {
 			k.At(next, arrival)
 		}
@@ -110,6 +113,7 @@ func (s *Server) timeTrips(ctx context.Context, d Demand, t Trial) (trips stopwa
 	if report := cell.Close(); err == nil && len(report.Troubles) > 0 {
 		err = errors.New("the server failed while it was measured: " + report.Troubles[0])
 	}
+	slices.Sort(trips)
 	return trips, err
 }
 
@@ -117,40 +121,61 @@ func sized(bytes int64) strategies.Put {
 	return strategies.Put{Entry: strategies.Entry{Has: true, Version: 1, Size: uint32(bytes)}}
 }
 
-// flood returns the time that each GET of a value took when they were sent as fast as they would go.
-func (p *port) flood(ctx context.Context, key strategies.Key, bytes int64) time.Duration {
-	_, _ = p.Put(key, sized(bytes)) // the port keeps the first error
-	var gets atomic.Int64
+// flood sends a command as fast as it will go, and returns how many went and the time for each.
+func flood(send func() error) (sent float64, each time.Duration) {
+	var count atomic.Int64
 	var senders sync.WaitGroup
 	began := time.Now()
 	for range burstConnections {
 		senders.Go(func() {
-			for gets.Add(1); p.check(p.server.client.Get(ctx, p.of(key)).Err()) == nil && time.Since(began) < burst; {
-				gets.Add(1)
+			for count.Add(1); send() == nil && time.Since(began) < burst; {
+				count.Add(1)
 			}
 		})
 	}
 	senders.Wait()
-	return time.Since(began) / time.Duration(gets.Load())
+	return float64(count.Load()), time.Since(began) / time.Duration(count.Load())
 }
 
-// measureThread prefers the server's own count of CPU time, since this machine may be the slower of the two.
-func (c *Calibration) measureThread(ctx context.Context, p *port) {
-	key := strategies.Key{ID: 1}
+// floodCPU returns the server's own count of its time for each command of a flood, if it will tell, since this machine
+// may be the slower of the two. INFO counts each as so many commands; any more are other clients', taken to cost usual.
+func (p *port) floodCPU(ctx context.Context, master int, counted float64, usual time.Duration, send func() error) (cpuEach, each time.Duration, told bool) {
 	before := p.server.infos(ctx)
-	each := p.flood(ctx, key, 1)
+	sent, each := flood(send)
 	after := p.server.infos(ctx)
-	c.Service, c.ServiceIsUpperBound = each, true
-	if before != nil && after != nil {
-		grown := func(name string) float64 {
-			return after[p.master(key)].numbers[name] - before[p.master(key)].numbers[name]
-		}
-		cpu := cmp.Or(grown("used_cpu_user_main_thread")+grown("used_cpu_sys_main_thread"), grown("used_cpu_user")+grown("used_cpu_sys"))
-		if commands := grown("total_commands_processed"); cpu > 0 && commands > 0 {
-			c.Service, c.ServiceIsUpperBound = min(each, time.Duration(cpu/commands*float64(time.Second))), false
-		}
+	if before == nil || after == nil {
+		return each, each, false
 	}
-	c.Bandwidth = 8 * bigValue / max(p.flood(ctx, key, bigValue)-c.Service, time.Microsecond).Seconds()
+	grown := func(name string) float64 { return after[master].numbers[name] - before[master].numbers[name] }
+	cpu := float64(time.Second) * cmp.Or(grown("used_cpu_user_main_thread")+grown("used_cpu_sys_main_thread"), grown("used_cpu_user")+grown("used_cpu_sys"))
+	others := max(0, grown("total_commands_processed")-counted*sent)
+	switch {
+	case cpu <= 0:
+		return each, each, false
+	case usual == 0:
+		return min(each, time.Duration(cpu/(sent+others))), each, true
+	}
+	return min(each, max(usual, time.Duration((cpu-others*float64(usual))/sent))), each, true
+}
+
+// measureThread returns the time for each small GET in a flood. It leaves errors to the port, which keeps the first.
+func (c *Calibration) measureThread(ctx context.Context, p *port, scripts bool) (smallGet time.Duration) {
+	key := strategies.Key{ID: 1}
+	get := func() error { return p.check(p.server.client.Get(ctx, p.of(key)).Err()) }
+	small := sized(1)
+	_, _ = p.Put(key, small)
+	c.Service, smallGet, c.ServiceFromCPU = p.floodCPU(ctx, p.master(key), 1, 0, get)
+	if c.ScriptService, small.IfNewer = c.Service, true; scripts {
+		const commandsInFill = 3 // the script, its GET and its SET
+		c.ScriptService, _, _ = p.floodCPU(ctx, p.master(key), commandsInFill, c.Service, func() error {
+			_, err := p.Put(key, small)
+			return cmp.Or(err, ctx.Err())
+		})
+	}
+	_, _ = p.Put(key, sized(bigValue))
+	_, each := flood(get)
+	c.Bandwidth = 8 * bigValue / max(each-c.Service, time.Microsecond).Seconds()
+	return smallGet
 }
 
 // measureMemory gives the model as much room as holds the same number of keys.

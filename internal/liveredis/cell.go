@@ -25,6 +25,7 @@ type Demand struct {
 	Instances, Shards int
 	// PeakRate is in commands a second, and Bytes is the most memory that its keys take.
 	PeakRate, Bytes float64
+	LargestValue    float64
 	MaxInFlight     int
 	// Rewinds means that a failover takes commands back, which can't be done to a module's filter.
 	Rewinds bool
@@ -39,6 +40,12 @@ const leastConnections = 32
 func (s *Server) connections(d Demand) int {
 	const headroom = 4
 	return cmp.Or(s.address.connections, min(mostConnections, max(leastConnections, int(headroom*d.PeakRate*s.roundTrip.Seconds()))))
+}
+
+// getsInPipeline bounds the bytes of one pipeline's replies, which count towards the server's maxmemory.
+func (d Demand) getsInPipeline() int {
+	const mostGets, mostBytes = 64, 64 << 10
+	return int(max(1, min(mostGets, mostBytes/max(1, d.LargestValue))))
 }
 
 // readers returns how many tracked connections each instance has to each master.
@@ -68,6 +75,7 @@ type Cell struct {
 
 // NewCell returns a Cell, which must be closed. When ctx ends, so does its run.
 func (s *Server) NewCell(ctx context.Context, d Demand) (*Cell, error) {
+	s.sweep()
 	pacer, err := pace.New()
 	if err != nil {
 		return nil, err
@@ -75,6 +83,9 @@ func (s *Server) NewCell(ctx context.Context, d Demand) (*Cell, error) {
 	ignore := func(time.Duration) {}
 	c := &Cell{Tick: ignore, Arrived: ignore, Waited: ignore, demand: d}
 	c.port, c.pacer, c.jobs, c.gets = s.newPort(d.Duration+Grace), pacer, make(chan job, d.MaxInFlight), make([]getQueue, len(s.tags))
+	for i := range c.gets {
+		c.gets[i].most = d.getsInPipeline()
+	}
 	c.ctx, c.stop = context.WithCancel(ctx)
 	if c.port.holds.Store(d.Holds); d.Rewinds {
 		c.port.filters.inModule = modules{}
@@ -99,6 +110,9 @@ func (c *Cell) Start(k *sim.Kernel, model *fakeredis.Server, over func() bool) {
 	zero := time.Now()
 	if c.setUpErr == nil {
 		zero, c.setUpErr = c.upload()
+	}
+	if c.demand.Tracking {
+		c.setUpErr = cmp.Or(c.setUpErr, c.port.openLines(c.ctx))
 	}
 	for range s.connections(c.demand) {
 		c.running.Go(c.work)
@@ -130,6 +144,9 @@ func (c *Cell) subscribeAll() {
 	dialling.Wait()
 	c.setUpErr = cmp.Or(c.setUpErr, cmp.Or(errs...))
 }
+
+// Behind implements world.RealRedis.
+func (c *Cell) Behind() time.Duration { return c.pacer.Behind() }
 
 // Flush implements world.RealRedis, on this cell's keys alone.
 func (c *Cell) Flush(shard int, share float64) {
@@ -185,9 +202,10 @@ func (c *Cell) Close() (r Report) {
 		}
 	}
 	note(c.setUpErr, "the cache of time zero could not be set up")
-	note(p.trouble.first, fmt.Sprintf("%d commands failed", p.trouble.commands))
+	note(p.trouble.first, fmt.Sprintf("%d commands or connections failed", p.trouble.commands))
 	if err := p.removeAll(); err != nil {
-		note(err, fmt.Sprintf("keys under %s could not be removed, and will expire within %s", p.prefix, p.longestTTL))
+		note(err, fmt.Sprintf("keys under %s could not be removed; unless a later try does, they expire within %s", p.prefix, p.longestTTL))
+		p.server.unswept = append(p.server.unswept, p)
 		r.Leftovers = r.Troubles[len(r.Troubles)-1]
 	}
 	_ = c.pacer.Close() // nothing is lost

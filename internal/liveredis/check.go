@@ -66,11 +66,12 @@ func (s *Server) Check(ctx context.Context, d Demand) error {
 		{true, "GET, SET, DEL and UNLINK under " + s.Prefix(), p.tryPlain},
 		{d.Conditions, "Lua scripts", p.tryScripts},
 		{d.Filters, "filters", p.tryFilters},
+		{d.Rewinds, "the copies that a failover needs", p.tryRewind},
 		{d.Notices, "pub/sub", func(key strategies.Key) error { return p.tryNotices(ctx, key, 0) }},
 		{d.Tracking, "client tracking", func(key strategies.Key) error { return p.tryNotices(ctx, key, 1) }},
 	} {
-		for copy := 0; trial.needed && copy < min(len(s.tags), math.MaxUint8); copy++ { // copies are on consecutive masters
-			if err := trial.try(strategies.Key{ID: 1, Copy: uint8(copy)}); cmp.Or(p.trouble.first, err) != nil {
+		for i := 0; trial.needed && i < min(len(s.tags), math.MaxUint8); i++ { // copies are on consecutive masters
+			if err := trial.try(strategies.Key{ID: 1, Copy: uint8(i)}); cmp.Or(p.trouble.first, err) != nil {
 				return s.cannot(trial.name, cmp.Or(p.trouble.first, err))
 			}
 		}
@@ -113,6 +114,12 @@ func (p *port) tryFilters(key strategies.Key) (err error) {
 	return err
 }
 
+func (p *port) tryRewind(key strategies.Key) error {
+	filter := key
+	filter.Space = strategies.SpaceFilter
+	return cmp.Or(p.copyOf(key).err, p.copyOf(filter).err)
+}
+
 func (p *port) tryNotices(ctx context.Context, key strategies.Key, readers int) error {
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	heard := make(chan struct{}, 1)
@@ -131,7 +138,8 @@ func (p *port) tryNotices(ctx context.Context, key strategies.Key, readers int) 
 		err = p.Publish(strategies.Notice{Key: key})
 	default:
 		_, _ = s.Get(key)
-		_, err = p.Put(key, trialPut)
+		err = cmp.Or(p.openLines(ctx), p.server.client.Exists(ctx, p.of(key)).Err())
+		_, _ = p.Put(key, trialPut)
 	}
 	if err != nil {
 		return err

@@ -46,9 +46,8 @@ type queued struct {
 type getQueue struct {
 	mutex   sync.Mutex
 	waiting []queued
+	most    int // in one pipeline
 }
-
-const getsInPipeline = 64
 
 var errNoConnection = errors.New("no connection became free: the server, or this machine, can't keep up")
 
@@ -75,7 +74,7 @@ func (q *getQueue) add(e queued) bool {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	q.waiting = append(q.waiting, e)
-	return len(q.waiting)%getsInPipeline == 1
+	return (len(q.waiting)-1)%q.most == 0
 }
 
 func (j job) take(into []queued) []queued {
@@ -85,7 +84,7 @@ func (j job) take(into []queued) []queued {
 	}
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	n := min(len(q.waiting), getsInPipeline)
+	n := min(len(q.waiting), q.most)
 	into = append(into, q.waiting[:n]...)
 	clear(q.waiting[:n])
 	if q.waiting = q.waiting[n:]; len(q.waiting) == 0 {

@@ -2,6 +2,8 @@ package liveredis
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +29,16 @@ type subscriber struct {
 type line struct {
 	listener, reader *redis.Client
 	pubsub           *redis.PubSub
+	subscriber       *subscriber
+	// open is false while invalidations are of keys that were being set up. Only its own goroutine uses it.
+	open bool
+}
+
+const openMessage = "open"
+
+// openLines makes subscribers heed invalidations from here on. A connection keeps its messages in order.
+func (p *port) openLines(ctx context.Context) error {
+	return p.server.eachMaster(ctx, func(master *redis.Client) error { return master.Publish(ctx, p.channel(), openMessage).Err() })
 }
 
 const redialPeriod = 100 * time.Millisecond
@@ -57,7 +69,8 @@ func (s *subscriber) keepListening(ctx context.Context, master int, l *line) {
 			return
 		case <-time.After(redialPeriod):
 		}
-		if l, _ = s.dial(ctx, master); l != nil { // the commands that fail meanwhile tell of the trouble
+		if l, _ = s.dial(ctx, master); l != nil { // the trouble has been noted
+			l.open = true
 			s.hear(strategies.Notice{Channel: strategies.ChannelReconnected})
 		}
 	}
@@ -70,13 +83,17 @@ func (s *subscriber) listen(ctx context.Context, master int, l *line) {
 	for {
 		received, err := l.pubsub.Receive(uncancelled)
 		if err != nil {
+			if ctx.Err() == nil {
+				_ = s.check(fmt.Errorf("a subscription was cut: %w", err))
+			}
 			return
 		}
-		// A cluster sends each message to every master.
-		if message, ok := received.(*redis.Message); ok && master == 0 {
-			if n, ok := decodeNotice(message.Payload); ok {
+		if message, ok := received.(*redis.Message); ok {
+			// A cluster sends each message to every master.
+			if n, ok := decodeNotice(message.Payload); ok && master == 0 {
 				s.hear(n)
 			}
+			l.open = l.open || message.Payload == openMessage
 		}
 	}
 }
@@ -86,7 +103,7 @@ func (s *subscriber) dial(ctx context.Context, master int) (_ *line, err error) 
 	if err != nil {
 		return nil, err
 	}
-	l := new(line)
+	l := &line{subscriber: s}
 	defer func() {
 		if err != nil {
 			l.close()
@@ -101,7 +118,7 @@ func (s *subscriber) dial(ctx context.Context, master int) (_ *line, err error) 
 		id.Store(own)
 		return err
 	})
-	if err := l.listener.RegisterPushNotificationHandler("invalidate", s, false); err != nil {
+	if err := l.listener.RegisterPushNotificationHandler("invalidate", l, false); err != nil {
 		return nil, err
 	}
 	l.pubsub = l.listener.Subscribe(ctx, s.channel())
@@ -114,6 +131,7 @@ func (s *subscriber) dial(ctx context.Context, master int) (_ *line, err error) 
 	var warmed atomic.Bool
 	l.reader = sibling(node, s.readers, func(ctx context.Context, conn *redis.Conn) error {
 		if warmed.Load() { // it replaces one, and the server has forgotten what that one read
+			_ = s.check(errors.New("a tracked connection was cut"))
 			s.hear(strategies.Notice{Channel: strategies.ChannelReconnected})
 		}
 		return conn.Do(ctx, "CLIENT", "TRACKING", "ON", "REDIRECT", id.Load()).Err()
@@ -146,7 +164,11 @@ func (l *line) close() {
 }
 
 // HandlePushNotification hears an invalidation, which has a list of keys, or none after a FLUSHALL.
-func (s *subscriber) HandlePushNotification(_ context.Context, _ push.NotificationHandlerContext, notification []any) error {
+func (l *line) HandlePushNotification(_ context.Context, _ push.NotificationHandlerContext, notification []any) error {
+	s := l.subscriber
+	if !l.open {
+		return nil
+	}
 	keys, listed := notification[len(notification)-1].([]any)
 	if !listed {
 		s.hear(strategies.Notice{Channel: strategies.ChannelFlushed})

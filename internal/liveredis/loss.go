@@ -101,25 +101,33 @@ func (p *port) copyOf(key strategies.Key) (o original) {
 }
 
 // restore needs every other command to have ended.
-func (p *port) restore(r *rewind) error {
+func (p *port) restore(r *rewind) (err error) {
 	pipe := p.server.client.Pipeline()
 	for key, copied := range r.copies {
 		o, name := copied(), p.of(key)
 		if o.err != nil {
 			continue
 		}
-		pipe.Del(uncancelled, name)
 		ttl := max(0, time.Until(o.until).Truncate(time.Millisecond))
 		entry, _ := decode(o.value, p.ledger.now().Milliseconds()) // a bad one shows when it is read
 		switch p.ledger.stored(key, entry, ttl); {
-		case ttl == 0:
-		case len(o.fields) > 0:
-			pipe.HSet(uncancelled, name, o.fields)
-			pipe.PExpire(uncancelled, name, ttl)
-		case o.value != "":
+		case ttl > 0 && len(o.fields) > 0:
+			err = cmp.Or(err, p.restoreFilter(key, o.fields, ttl))
+		case ttl > 0 && o.value != "":
 			pipe.Set(uncancelled, name, o.value, ttl)
+		default:
+			pipe.Del(uncancelled, name)
 		}
 	}
-	_, err := pipe.Exec(uncancelled)
-	return err
+	_, failure := pipe.Exec(uncancelled)
+	return cmp.Or(err, failure)
+}
+
+// restoreFilter is one script, so that the filter is never without a TTL.
+func (p *port) restoreFilter(key strategies.Key, fields map[string]string, ttl time.Duration) error {
+	args := []any{p.filters.layoutOf(key).name, ttl.Milliseconds()}
+	for field, value := range fields {
+		args = append(args, field, value)
+	}
+	return p.server.call(filterRestoreScript, p.all(key), args...).Err()
 }

@@ -9,12 +9,19 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Most returns a demand that is as great as each of some.
+// Most returns a demand that asks for everything that any of some does.
 func Most(demands []Demand) (most Demand) {
 	for _, d := range demands {
-		most.Conditions, most.Filters = most.Conditions || d.Conditions, most.Filters || d.Filters
+		most.Conditions, most.Filters, most.Rewinds = most.Conditions || d.Conditions, most.Filters || d.Filters, most.Rewinds || d.Rewinds
 		most.Notices, most.Tracking = most.Notices || d.Notices, most.Tracking || d.Tracking
-		most.Instances, most.PeakRate, most.Bytes = max(most.Instances, d.Instances), max(most.PeakRate, d.PeakRate), max(most.Bytes, d.Bytes)
+	}
+	return most
+}
+
+func (s *Server) takesAtMost(demands []Demand) (most room) {
+	for _, d := range demands {
+		takes := s.takes(d)
+		most = room{max(most.bytes, takes.bytes), max(most.connections, takes.connections)}
 	}
 	return most
 }
@@ -43,19 +50,22 @@ func (s *Server) free(ctx context.Context) (r room) {
 
 func (s *Server) takes(d Demand) room {
 	// The allocator's rounding, the table of expiries and longer names come on top of the model's count.
-	const overhead, bytesPerConnection = 1.6, 40 << 10
-	connections := s.connections(d)
+	const overhead, idleConnection = 1.6, 40 << 10
+	couriers, listeners, readers := float64(s.connections(d)), 0.0, float64(d.Instances*s.readers(d))
 	if d.Notices {
-		connections += d.Instances * (1 + s.readers(d))
+		listeners = float64(d.Instances)
 	}
-	return room{overhead*d.Bytes/float64(len(s.tags)) + float64(connections*bytesPerConnection), float64(connections)}
+	connections := couriers + listeners + readers
+	// Each connection's buffers may hold a command and its replies at once.
+	inTransit := (couriers*float64(1+d.getsInPipeline()) + 2*readers) * d.LargestValue
+	return room{overhead*d.Bytes/float64(len(s.tags)) + connections*idleConnection + inTransit, connections}
 }
 
 func bytesText(bytes float64) string { return humanize.IBytes(uint64(bytes)) }
 
 // Fits refuses a demand for over half of what is free, since our keys could evict others'.
-func (s *Server) Fits(ctx context.Context, d Demand) error {
-	switch takes, free := s.takes(d), s.free(ctx); {
+func (s *Server) Fits(ctx context.Context, demands ...Demand) error {
+	switch takes, free := s.takesAtMost(demands), s.free(ctx); {
 	case s.address.options.Crowd:
 	case free.bytes > 0 && takes.bytes > free.bytes/2:
 		return Refusal{fmt.Errorf("this would take about %s of the server's memory, over half of the %s that it has free, and could evict other keys; "+
@@ -67,9 +77,9 @@ func (s *Server) Fits(ctx context.Context, d Demand) error {
 	return nil
 }
 
-// Footprint tells the user what a demand will take.
-func (s *Server) Footprint(ctx context.Context, d Demand) string {
-	takes, where, free := s.takes(d), "", "The server won't say how much memory it has free."
+// Footprint tells the user what the greatest of the demands will take.
+func (s *Server) Footprint(ctx context.Context, demands ...Demand) string {
+	takes, where, free := s.takesAtMost(demands), "", "The server won't say how much memory it has free."
 	if len(s.tags) > 1 {
 		where = " of each master"
 	}

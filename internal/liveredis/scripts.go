@@ -42,10 +42,11 @@ var (
 	filterEditScript    = newScript("filter_edit", false)
 	filterHasScript     = newScript("filter_has", true)
 	filterReleaseScript = newScript("filter_release", true)
+	filterRestoreScript = newScript("filter_restore", false)
 
 	allScripts = []*script{
 		putScript, holdScript, markScript, claimScript, expireScript, releaseScript,
-		filterBeginScript, filterFillScript, filterEditScript, filterHasScript, filterReleaseScript,
+		filterBeginScript, filterFillScript, filterEditScript, filterHasScript, filterReleaseScript, filterRestoreScript,
 	}
 )
 

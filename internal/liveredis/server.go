@@ -55,6 +55,7 @@ type Server struct {
 	library   string // of functions, if they are in use
 	roundTrip time.Duration
 	ports     int
+	unswept   []*port // whose keys could not be removed
 	// uploadRate is in bytes a second, as last seen.
 	uploadRate float64
 }
@@ -63,7 +64,7 @@ type Server struct {
 var uncancelled = context.Background()
 
 // An unreachable server must be reported within five seconds.
-const connectTimeout = 4 * time.Second
+const connectTimeout = 3 * time.Second
 
 var (
 	// go-redis logs to the terminal each dial that fails.
@@ -173,8 +174,16 @@ func tagsOf(ctx context.Context, cluster *redis.ClusterClient) ([]string, error)
 	return slices.Sorted(maps.Values(byAddress)), nil
 }
 
-// Close removes the functions, if there are any, and hangs up.
+// sweep tries again to remove the keys that a failure left.
+func (s *Server) sweep() {
+	for len(s.unswept) > 0 && s.unswept[0].removeAll() == nil {
+		s.unswept = s.unswept[1:]
+	}
+}
+
+// Close removes what is left of the run, and hangs up.
 func (s *Server) Close() (err error) {
+	s.sweep()
 	if library := s.library; library != "" {
 		if err = s.deleteFunctions(); err != nil {
 			err = fmt.Errorf("the function library %s is left on the server: %w", library, s.address.scrub(err))

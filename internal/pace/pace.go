@@ -2,6 +2,7 @@
 package pace
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
@@ -12,6 +13,10 @@ const (
 	tickPeriod = 50 * time.Millisecond
 	// An alarm costs about as much as a command does, so events that are closer than this share one.
 	alarmSpacing = 50 * time.Microsecond
+	// An alarm is set ahead by about the time that waking takes, since that would be in every latency.
+	mostLead, leadStep = 100 * time.Microsecond, 200 * time.Nanosecond
+	// If it comes early the loop spins, but for at most this share of the run: a Redis on the same machine needs the core.
+	spinOneIn = 20
 )
 
 // A Pacer fires each event once the wall clock has reached it. The kernel's clock
@@ -28,6 +33,7 @@ type Pacer struct {
 	zero                      time.Time
 	alarm                     *alarm
 	alarmAt, rangAt, nextTick time.Duration
+	lead, spun                time.Duration
 	expected                  int
 
 	wake          chan struct{}
@@ -53,7 +59,12 @@ func New() (*Pacer, error) {
 func (p *Pacer) Close() error { return p.alarm.close() }
 
 // Drive makes the kernel's time zero fall at that instant.
-func (p *Pacer) Drive(k *sim.Kernel, zero time.Time) { p.kernel, p.zero, k.Chooser = k, zero, p.choose }
+func (p *Pacer) Drive(k *sim.Kernel, zero time.Time) {
+	p.kernel, p.zero, p.nextTick, k.Chooser = k, zero, time.Since(zero), p.choose
+}
+
+// Behind returns how far the wall clock is ahead of the kernel's.
+func (p *Pacer) Behind() time.Duration { return max(0, time.Since(p.zero)-p.kernel.Now()) }
 
 // Expect keeps the run going until one more Reply. Only the kernel's goroutine may call it.
 func (p *Pacer) Expect() { p.expected++ }
@@ -123,12 +134,39 @@ func (p *Pacer) sleep(now, until time.Duration) {
 	if p.alarmAt <= now {
 		p.rangAt, p.alarmAt = p.alarmAt, sim.Never
 	}
-	if until = max(until, p.rangAt+alarmSpacing); until < p.alarmAt {
-		p.alarmAt = until
-		if err := p.alarm.set(until - now); err != nil {
+	at, ahead := max(until, p.rangAt+alarmSpacing), p.spun < now/spinOneIn
+	if ahead {
+		if at = until - p.lead; at <= now {
+			p.spin(now, until)
+			return
+		}
+	}
+	if at < p.alarmAt {
+		p.alarmAt = at
+		if err := p.alarm.set(at - now); err != nil {
 			p.Tick, p.nextTick = func(time.Duration) error { return err }, now
 			return
 		}
 	}
 	<-p.wake
+	// The lead settles where one alarm in three comes early.
+	switch woke := time.Since(p.zero); {
+	case !ahead || p.alarmAt != at || woke < at:
+	case woke >= until:
+		p.lead = min(mostLead, p.lead+leadStep)
+	default:
+		p.lead = max(0, p.lead-2*leadStep)
+	}
+}
+
+func (p *Pacer) spin(now, until time.Duration) {
+	for time.Since(p.zero) < until {
+		select {
+		case <-p.wake:
+			until = now
+		default:
+			runtime.Gosched()
+		}
+	}
+	p.spun += time.Since(p.zero) - now
 }

@@ -119,12 +119,13 @@ func (s *Server) Do(words ...string) *redis.Cmd {
 	return reply
 }
 
-// Await waits until something is so.
+// Await waits until something is so. Any goroutine may call it.
 func Await(t testing.TB, what string, so func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !so(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
+			t.Errorf("waited in vain until %s", what)
+			return
 		}
 	}
 }

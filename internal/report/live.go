@@ -114,7 +114,11 @@ func infoNote(s *results.Summary) string {
 			parts = append(parts, name+" "+Number(sum))
 		}
 	}
-	return "The server's INFO grew by " + strings.Join(parts, ", ") + ", its other clients included; summary.json has each row's."
+	note := "The server's INFO grew by " + strings.Join(parts, ", ") + ", its other clients included; summary.json has each row's."
+	if sums["evicted_keys"] > 0 {
+		note += " It was full, and the keys that it evicted may have been anyone's."
+	}
+	return note
 }
 
 func hotKeysNote(s *results.Summary) string {

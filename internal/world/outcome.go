@@ -39,6 +39,9 @@ func (wk *worker) conclude(err error, endedAt time.Duration) {
 	w, account := wk.world, wk.account
 	series, latency, stale := metrics.ReadLatency, endedAt-wk.At, false
 	degraded := err == nil && wk.call.Facts.Has(strategies.Degraded)
+	if w.Real != nil {
+		latency += w.Real.Behind() // or a stall would show only in requests that reach Redis
+	}
 	if wk.Writes() {
 		series = metrics.WriteLatency
 	}

@@ -2,6 +2,7 @@ package world
 
 import (
 	"iter"
+	"time"
 
 	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/sim"
@@ -22,6 +23,8 @@ type RealRedis interface {
 	// Start copies the model's entries to the server, and from then on paces the
 	// kernel by the wall clock. Once over is true, nothing is worth waiting for.
 	Start(k *sim.Kernel, model *fakeredis.Server, over func() bool)
+	// Behind returns how far the wall clock is ahead of the kernel's.
+	Behind() time.Duration
 }
 
 // OnRealRedis returns the configuration without what a real server decides for itself.
