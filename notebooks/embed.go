@@ -3,7 +3,7 @@ package notebooks
 
 import "embed"
 
-// FS holds README.md, which is the index, the pages that it links to, and their charts under charts/.
+// FS holds README.md, which is the index, the pages that it links to, the homework, and the charts under charts/.
 //
-//go:embed *.md charts
+//go:embed *.md *.toml charts
 var FS embed.FS
