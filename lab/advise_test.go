@@ -262,3 +262,19 @@ expect = [{ metric = "stale_age_max_ms", max = 100 }]
 		}
 	}
 }
+
+func TestAShortScreenKeepsALateAttack(t *testing.T) {
+	skipIfShort(t)
+	a := adviceFor(t, `
+duration = "40s"
+seeds = 1
+data.rows = 100
+workload = [{ rate = 10_000 }, { kind = "attack", ids = "invalid", rate = 2000, from = "30s" }]
+expect = [{ metric = "db_qps", from = "30s", max = 100 }]
+`, AdviseOptions{Without: only("validate"), TTLs: []time.Duration{time.Minute}})
+	advised(t, a, "write-then-delete+validate")
+	plain := a.Screened[0]
+	if load, missed := *plain.Metrics["db_qps"], plain.Expectations[0]; load < 480 || load > 520 || missed.From != "30s" || *missed.Value < 1900 {
+		t.Errorf("the attack should have a quarter of the screen at its full rate: %v a second, and %+v", load, missed)
+	}
+}

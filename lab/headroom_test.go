@@ -126,3 +126,17 @@ func TestCapacityRefusesWhatItCannotVary(t *testing.T) {
 		}
 	}
 }
+
+// The database's 2,000 queries a second are 1.33 times the 1,500 of the spike and the second workload together.
+func TestScalingARateKeepsTheTrafficsShape(t *testing.T) {
+	skipIfShort(t)
+	text := strings.Replace(uncached, "{ rate = 900 }", `{ rate = 200, shape = "spike", peak_rate = 1000, peak_from = "1s" }, { rate = 500 }`, 1)
+	c := capacities(t, text+`expect = [{ metric = "db_qps", from = "1s", max = 2000 }]`, "workload.rate")[0]
+	if near(t, c, 200*2000/1500, 0.04); !c.Holds {
+		t.Error("the file's own rates should pass")
+	}
+	_, err := parse(t, strings.Replace(uncached, "rate = 900", "clients = 4", 1), Options{}).FindCapacity(t.Context(), CapacityOptions{Vary: "workload.rate"})
+	if err == nil || !strings.Contains(err.Error(), "workload.clients") {
+		t.Errorf("a closed loop: %v", err)
+	}
+}

@@ -55,11 +55,8 @@ func (s *Search) judge(c *candidate, stage results.Stage, all []results.Verdict,
 				continue
 			}
 			v := verdicts[i]
-			if v.Strategy, v.Expectation, v.Until = c.name(), 0, ""; i < len(s.objective.numbers) {
+			if v.Strategy, v.Expectation, v.From, v.Until = c.name(), 0, spanText(x.From), spanText(x.Until); i < len(s.objective.numbers) {
 				v.Expectation = s.objective.numbers[i]
-			}
-			if x.Until != nil {
-				v.Until = schema.FormatDuration(*x.Until)
 			}
 			miss := distance(v)
 			if miss == 0 && x.Bounds("stale_ratio", "stale_reads") && seesLastEntries(x, s.plan) {
@@ -74,13 +71,20 @@ func (s *Search) judge(c *candidate, stage results.Stage, all []results.Verdict,
 	return o
 }
 
+func spanText(at *time.Duration) string {
+	if at == nil {
+		return ""
+	}
+	return schema.FormatDuration(*at)
+}
+
 // project fails a share of stale reads that is low only because the run is short. An entry that has been
 // outdated for long stays so until its TTL ends, and more join it: at worst the share grows
 // in a line until then. It returns the miss.
 func (s *Search) project(v *results.Verdict, c *candidate, stage results.Stage, point int, entryAgeMillis float64) float64 {
 	p := s.plan.Points[point]
 	run, ttl := p.Config.Duration, cmp.Or(c.TTL, longestTail)
-	end, tail := s.timing(stage)
+	clock, tail := s.timing(stage)
 	// Staleness may begin with any event or workload.
 	var lastStart time.Duration
 	for _, e := range p.Config.Events {
@@ -89,7 +93,8 @@ func (s *Search) project(v *results.Verdict, c *candidate, stage results.Stage, 
 	for _, w := range p.Config.Workloads {
 		lastStart = max(lastStart, w.Base().From)
 	}
-	long := max(end(p)-lastStart, min(end(p), 2*time.Second))/2 + tail
+	end := clock(p, run)
+	long := max(end-clock(p, lastStart), min(end, 2*time.Second))/2 + tail
 	if ttl <= run || entryAgeMillis < float64(long.Milliseconds()) {
 		return 0
 	}

@@ -1,66 +1,22 @@
 package advise
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"example.com/cachelab/internal/experiment"
-	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab/results"
 	"example.com/cachelab/strategies"
-	"example.com/cachelab/workloads"
 )
 
 // The stages, the cheapest first.
 var stages = []results.Stage{results.StageScreen, results.StageRaces, results.StageExpiry, results.StageSeeds, results.StageFresh}
 
-// A screen holds at least this much time and this many requests, after the warm-up.
-const (
-	leastScreen         = 10 * time.Second
-	leastScreenRequests = 200_000
-	leastFreshSeeds     = 3
-)
+const leastFreshSeeds = 3
 
 func (s *Search) freshSeeds() int { return max(s.plan.Seeds, leastFreshSeeds) }
-
-func wholeRun(p *experiment.Point) time.Duration { return p.Config.Duration }
-
-// screenRun shortens a run only if any stretch of it is like any other.
-func (s *Search) screenRun(p *experiment.Point) time.Duration {
-	c := p.Config
-	needsLength := func(x *experiment.Expectation) bool {
-		m := metrics.Catalog[metrics.Find(x.Metric)]
-		isTotal := (m.Unit == metrics.Count || m.Unit == metrics.Bytes) && !m.Is(metrics.Peak) && x.RelativeTo == ""
-		return x.From != nil || x.Until != nil || isTotal && (x.Min != nil || *x.Max > 0)
-	}
-	if !p.Steady() || c.Data.Start == "cold" || slices.ContainsFunc(s.objective.all, needsLength) {
-		return c.Duration
-	}
-	enough := time.Duration(min(1, leastScreenRequests/c.Requests()) * float64(c.Duration))
-	return min(c.Duration, c.Warmup+max(leastScreen, enough.Truncate(time.Second)))
-}
-
-// expiryPeriod is short enough for a row to expire within every stretch of traffic.
-func (s *Search) expiryPeriod() time.Duration {
-	shortest := longestTail
-	for _, p := range s.plan.Points {
-		end := s.screenRun(p)
-		for _, w := range p.Config.Workloads {
-			from, until := max(w.Base().From, p.Config.Warmup), w.Base().End(end)
-			if synthetic, ok := w.Settings.(workloads.Synthetic); ok && synthetic.Timing().Shape == "spike" {
-				from, until = max(from, synthetic.Timing().PeakFrom), min(until, cmp.Or(synthetic.Timing().PeakUntil, until))
-			}
-			if until > from && !w.Kind.Hostile {
-				shortest = min(shortest, until-from)
-			}
-		}
-	}
-	return max(shortest/2, time.Millisecond).Truncate(time.Millisecond)
-}
 
 // nextStage returns the stage that a candidate has yet to pass, and false once it has passed all.
 func (s *Search) nextStage(c *candidate) (results.Stage, bool) {
@@ -71,18 +27,6 @@ func (s *Search) nextStage(c *candidate) (results.Stage, bool) {
 		}
 	}
 	return "", false
-}
-
-// timing returns when a stage's requests end, and how long its world goes on after them.
-func (s *Search) timing(stage results.Stage) (end func(*experiment.Point) time.Duration, tail time.Duration) {
-	switch stage {
-	case results.StageSeeds:
-		return wholeRun, 0
-	case results.StageFresh:
-		return wholeRun, s.objective.tail
-	default:
-		return s.screenRun, s.objective.tail
-	}
 }
 
 func (s *Search) tables(stage results.Stage, batch []*candidate) (tables []*schema.Node) {
@@ -104,9 +48,9 @@ func (s *Search) stagePlan(ctx context.Context, stage results.Stage, batch []*ca
 	} else if stage != results.StageSeeds {
 		plan.Seeds = 1
 	}
-	end, tail := s.timing(stage)
+	clock, tail := s.timing(stage)
 	plan.Expectations = nil
-	staged, err := plan.With(ctx, strategies.Registry{hotRowExpiry}, experiment.UseStrategies(s.tables(stage, batch), s.objective.baselines...), experiment.Retime(end, tail))
+	staged, err := plan.With(ctx, strategies.Registry{hotRowExpiry}, experiment.UseStrategies(s.tables(stage, batch), s.objective.baselines...), experiment.Retime(clock, tail))
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +61,7 @@ func (s *Search) stagePlan(ctx context.Context, stage results.Stage, batch []*ca
 	}
 	for _, p := range s.plan.Points {
 		for _, x := range all {
-			staged.Expectations = append(staged.Expectations, x.At(p, end(p)))
+			staged.Expectations = append(staged.Expectations, x.At(p, clock))
 		}
 	}
 	return staged, nil

@@ -96,7 +96,9 @@ func (s *Search) addRow(ctx context.Context, p *experiment.Point, strategy strin
 	if err != nil {
 		return err
 	}
-	if _, ok := key.Value.Float(); !ok {
+	if start, ok := key.Value.Float(); start == 0 && key.IsRate() {
+		return fmt.Errorf("%s is 0, so there is no rate to scale; vary workload.speed for a trace with times, or workload.clients for a closed loop", key.Path)
+	} else if !ok {
 		return fmt.Errorf("%s is %s, and the search needs a number, a duration or a size to start from; give one with --set %[1]s=VALUE, or vary a key inside it", key.Path, key.Value)
 	}
 	s.rows = append(s.rows, &row{plan, key, boundsErrors})

@@ -46,7 +46,7 @@ func (p *prober) node(x float64) *schema.Node {
 func (p *prober) planAt(x float64) (*experiment.Experiment, error) {
 	p.planning.Lock()
 	defer p.planning.Unlock()
-	return p.row.plan.With(p.ctx, nil, p.row.key.Set(p.node(x)))
+	return p.row.plan.With(p.ctx, nil, p.row.key.Scale(p.node(x)))
 }
 
 func (p *prober) allows(x float64) bool {

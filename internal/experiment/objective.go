@@ -3,7 +3,6 @@ package experiment
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"example.com/cachelab/internal/metrics"
 )
@@ -102,11 +101,9 @@ func Baselines(expectations []*Expectation) (names []string) {
 	return names
 }
 
-// At returns the expectation for one sweep point alone, and for no requests from the end on.
-func (x *Expectation) At(p *Point, end time.Duration) *Expectation {
-	at := *x
-	if at.where = p.Values; at.Until == nil {
-		at.Until = &end
-	}
+// At returns the expectation for one sweep point alone, once that has been through Retime. It leaves out the tail.
+func (x *Expectation) At(p *Point, clock Clock) *Expectation {
+	at, scope := *x, x.Scope(p)
+	at.where, at.From, at.Until = p.Values, new(clock(p, scope.From)), new(clock(p, scope.Until))
 	return &at
 }

@@ -107,48 +107,77 @@ func durationNode(d time.Duration) *schema.Node {
 	return schema.NewString(schema.FormatDuration(d), schema.Pos{})
 }
 
-// Retime ends the requests at a time of the point's choosing, and lets the world go on without them for a tail.
-// The timeline becomes one window.
-func Retime(end func(*Point) time.Duration, tail time.Duration) Edit {
+// A Clock moves a time in a point's run.
+type Clock func(*Point, time.Duration) time.Duration
+
+// Retime moves the workloads and the end of the requests by a clock, and lets the world go on without them for a tail.
+// Events stay where they are. The timeline becomes one window.
+func Retime(clock Clock, tail time.Duration) Edit {
 	return func(p *Point, root *schema.Node) *schema.Node {
-		until := end(p)
+		set := func(list string, entry int, key string, at time.Duration) {
+			root = target{list: list, entry: entry, keys: []string{key}}.apply(root, durationNode(at))
+		}
 		for i, w := range p.Config.Workloads {
-			root = target{list: "workload", entry: i, keys: []string{"until"}}.apply(root, durationNode(w.Base().End(until)))
+			set("workload", i, "from", clock(p, w.Base().From))
+			set("workload", i, "until", clock(p, w.Base().End(p.Config.Duration)))
+			if synthetic, ok := w.Settings.(workloads.Synthetic); ok {
+				if set("workload", i, "peak_from", clock(p, synthetic.Timing().PeakFrom)); synthetic.Timing().PeakUntil > 0 {
+					set("workload", i, "peak_until", clock(p, synthetic.Timing().PeakUntil))
+				}
+			}
 		}
 		for i, e := range p.Config.Events {
-			root = target{list: "event", entry: i, keys: []string{"at"}}.apply(root, durationNode(e.Base().At))
+			set("event", i, "at", e.Base().At)
 		}
-		return root.With("duration", durationNode(until+tail)).With("window", durationNode(until+tail))
+		length := durationNode(clock(p, p.Config.Duration) + tail)
+		return root.With("duration", length).With("window", length)
 	}
 }
 
 // A Key is what a path reaches at one sweep point.
 type Key struct {
 	path
-	// Value is that of the first key reached.
+	// Value is that of the first key reached that is above zero, or else of the first.
 	Value *schema.Node
-	// Entries names the workloads, events or strategies that it reaches.
+	// Entries names the workloads, events or strategies that it reaches, the one with Value first.
 	Entries []string
+
+	filled *schema.Node
 }
 
 // Key finds what a path of --set reaches.
 func (p *Point) Key(text string) (Key, error) {
-	filled := p.filled()
-	found, err := indexPaths(filled).resolve(text)
-	if err != nil {
+	key := Key{filled: p.filled()}
+	var err error
+	if key.path, err = indexPaths(key.filled).resolve(text); err != nil {
 		return Key{}, fmt.Errorf("%s: %w", text, err)
 	}
-	key := Key{path: found}
-	for _, t := range slices.Backward(found.targets) {
-		if key.Value = filled; t.list != "" {
-			key.Value = filled.Get(t.list).Items[t.entry]
-			key.Entries = slices.Insert(key.Entries, 0, key.Value.Get("name").Text)
-		}
-		for _, name := range t.keys {
-			key.Value = key.Value.Get(name)
+	lead := max(0, slices.IndexFunc(key.targets, func(t target) bool { return t.amount(key.filled) > 0 }))
+	key.Value = key.targets[lead].value(key.filled)
+	for _, t := range append([]target{key.targets[lead]}, without(key.targets, lead)...) {
+		if t.list != "" {
+			key.Entries = append(key.Entries, key.filled.Get(t.list).Items[t.entry].Get("name").Text)
 		}
 	}
 	return key, nil
+}
+
+func (t target) value(filled *schema.Node) *schema.Node {
+	if t.list != "" {
+		filled = filled.Get(t.list).Items[t.entry]
+	}
+	for _, name := range t.keys {
+		filled = filled.Get(name)
+	}
+	return filled
+}
+
+// amount is zero if the key is absent or has a word for its value.
+func (t target) amount(filled *schema.Node) (x float64) {
+	if value := t.value(filled); value != nil {
+		x, _ = value.Float()
+	}
+	return x
 }
 
 // Sweeps reports whether the axis sets the key too.
@@ -157,7 +186,33 @@ func (k Key) Sweeps(a Axis) bool { return a.overlaps(k.path) }
 // OfStrategy reports whether it is a key of strategies.
 func (k Key) OfStrategy() bool { return k.targets[0].list == "strategy" }
 
-// Set gives the key a value. It must come before any edit that changes the lists.
-func (k Key) Set(value *schema.Node) Edit {
-	return func(_ *Point, root *schema.Node) *schema.Node { return k.apply(root, value) }
+// IsRate reports whether it is the rate of workloads.
+func (k Key) IsRate() bool { return k.targets[0].list == "workload" && k.targets[0].keys[0] == "rate" }
+
+// Scale takes the key's Value to another. Whatever else the path reaches keeps its proportion, as does a workload's
+// peak_rate to its rate, so that the experiment stays the same in kind. From zero, all get the one value.
+func (k Key) Scale(value *schema.Node) Edit {
+	from, _ := k.Value.Float()
+	to, _ := value.Float()
+	return func(_ *Point, root *schema.Node) *schema.Node {
+		if from == to {
+			return root
+		} else if from == 0 {
+			return k.apply(root, value)
+		}
+		targets := slices.Clone(k.targets)
+		for _, t := range k.targets {
+			if t.keys = []string{"peak_rate"}; k.IsRate() {
+				targets = append(targets, t)
+			}
+		}
+		for _, t := range targets {
+			if x := t.amount(k.filled); x == from {
+				root = t.apply(root, value)
+			} else if x > 0 {
+				root = t.apply(root, t.value(k.filled).Like(x*to/from))
+			}
+		}
+		return root
+	}
 }

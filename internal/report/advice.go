@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -64,6 +65,9 @@ func Advice(a *results.Advice, dir string, colour bool) string {
 	if dir != "" {
 		t.WriteString("\n")
 		t.say("", plain, "The files are in "+dir)
+	}
+	if dir != "" && a.Runnable != "" {
+		t.say("", plain, "To check the advice: cachelab run "+filepath.Join(dir, "experiment.toml"))
 	}
 	if a.TOML == "" {
 		return t.comments()

@@ -27,8 +27,12 @@ func AdviceFiles(a *results.Advice, charts, png bool) []resultdir.File {
 		return files
 	}
 	return slices.Concat(files,
-		chartFiles("frontier-staleness", png, func() chart.Figure { return frontier(a, "stale_ratio", "Stale reads against database load", "stale reads") }),
-		chartFiles("frontier-latency", png, func() chart.Figure { return frontier(a, "latency_p99_ms", "Tail latency against database load", "p99 latency") }))
+		chartFiles("frontier-staleness", png, func() chart.Figure {
+			return frontier(a, "stale_ratio", "Stale reads against database load", "stale reads")
+		}),
+		chartFiles("frontier-latency", png, func() chart.Figure {
+			return frontier(a, "latency_p99_ms", "Tail latency against database load", "p99 latency")
+		}))
 }
 
 // greyLook is the palette's grey.

@@ -18,7 +18,7 @@ func Capacities(c *results.Capacities, colour bool) string {
 	t.paragraph("", bold, headline(&results.Summary{Title: c.Title, Experiment: c.Experiment}))
 	extent := fmt.Sprintf("%s, to within 2%%, on %s", c.Vary, plural(c.Seeds, "seed", "seeds"))
 	if len(c.Entries) > 1 {
-		extent += "; each value is given to " + strings.Join(c.Entries, " and ") + " alike"
+		extent += fmt.Sprintf("; the values are those of %s, with %s in proportion", c.Entries[0], strings.Join(c.Entries[1:], " and "))
 	}
 	t.paragraph("", faint, extent)
 

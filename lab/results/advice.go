@@ -43,7 +43,7 @@ type Stage string
 
 // The stages, in order.
 const (
-	// StageScreen is one seed, shortened if nothing in the run changes with time.
+	// StageScreen is one seed, shortened unless something in the run takes a time of its own.
 	StageScreen Stage = "screen"
 	// StageRaces is the explorer, if one race would break a bound on staleness.
 	StageRaces Stage = "explorer"

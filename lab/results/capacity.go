@@ -9,6 +9,7 @@ type Capacities struct {
 	Title      string `json:"title"`
 	Seeds      int    `json:"seeds"`
 	// Vary is the key's path, and Entries names the workloads or events that it reaches.
+	// Values are the first one's, and the others keep their proportion.
 	Vary    string   `json:"vary"`
 	Entries []string `json:"entries,omitempty"`
 	// Sweep lists the other swept keys.
