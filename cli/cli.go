@@ -101,7 +101,7 @@ func newRoot(a *app) *cobra.Command {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
 	})
-	root.AddCommand(a.runCommand(), a.explainCommand(), a.exploreCommand(), a.checkCommand(), a.adviseCommand(), a.capacityCommand(), a.inspectCommand(), a.reportCommand(), a.compareCommand(), a.calibrateCommand(), a.listCommand(), a.showCommand())
+	root.AddCommand(a.runCommand(), a.explainCommand(), a.exploreCommand(), a.checkCommand(), a.adviseCommand(), a.capacityCommand(), a.inspectCommand(), a.reportCommand(), a.compareCommand(), a.calibrateCommand(), a.serveCommand(), a.listCommand(), a.showCommand())
 	return root
 }
 

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -235,6 +236,8 @@ func TestChartsSurviveRunsWithNothingToShow(t *testing.T) {
 	inFolder(t, "duration = \"1s\"\nseeds = 2\ndb.query = \"0s\"\nstrategy = [{ use = [\"no-cache\"] }]\nsweep = { \"workload.rate\" = [0, 1, 500] }")
 	cachelab(t, 0, "run", "x.toml")
 	for file, text := range snapshot(t, "results/x") {
+		// Scripts and base64 may spell anything.
+		text = regexp.MustCompile(`(?s)base64,[^"]*|<div id="views".*`).ReplaceAllString(text, "")
 		if strings.Contains(text, "NaN") || strings.Contains(text, "Inf") {
 			t.Errorf("%s has a NaN or an infinity", file)
 		}

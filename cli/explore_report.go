@@ -26,15 +26,6 @@ func aligned(rows [][]string) string {
 	return out.String()
 }
 
-var meanings = map[lab.Property]string{
-	"converges":     "once all is quiet, no cache holds a value that differs from the database",
-	"fresh":         "no read is older than a write that returned before it began",
-	"monotonic":     "no read is older than one that finished before it began",
-	"committed":     "no read sees a value that was never committed",
-	"single-load":   "no two loads of the row overlap, unless a write came between",
-	"owner-release": "no process removes a lock that another holds",
-}
-
 // verdictReport gives each row in full, with the diagrams of the properties that were asked about.
 func verdictReport(x *lab.Exploration, checks []lab.Property) string {
 	var sections []string
@@ -46,7 +37,7 @@ func verdictReport(x *lab.Exploration, checks []lab.Property) string {
 		var table [][]string
 		var diagrams, undrawn []string
 		for _, p := range lab.Properties() {
-			table = append(table, []string{"  " + string(p), string(row.Verdicts[p]), meanings[p]})
+			table = append(table, []string{"  " + string(p), string(row.Verdicts[p]), p.Meaning()})
 			if v := row.Violations[p]; v != nil && slices.Contains(checks, p) {
 				diagrams = append(diagrams, v.Diagram.Text()+"Again: cachelab explore --replay "+v.Token+"\n")
 			} else if v != nil {
@@ -102,7 +93,7 @@ func matrixReport(x *lab.Exploration, checks []lab.Property) string {
 	}
 	var legend [][]string
 	for _, p := range shown {
-		legend = append(legend, []string{initial(p), string(p), meanings[p]})
+		legend = append(legend, []string{initial(p), string(p), p.Meaning()})
 	}
 	scenes := "the default scenes"
 	if len(x.Rows[0].Scenes) == 1 {

@@ -90,6 +90,7 @@ func (a *app) publish(c *cobra.Command, r *results.Results, dir string, f summar
 	if f.baseline != "" {
 		r.SetBaseline(f.baseline)
 	}
+	f.save.Mechanisms = a.extra
 	// Print even if saving fails: the run may have been long.
 	saveErr := lab.Save(c.Context(), r, dir, f.save)
 	if saveErr != nil && c.Context().Err() != nil {

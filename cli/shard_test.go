@@ -111,7 +111,8 @@ func TestFinishedCellsSurviveAKill(t *testing.T) {
 	_, errs := runCounted(t, 3)
 	contains(t, errs, "has done 5 of these 16 cells", "add --resume")
 	cells, errs := runCounted(t, 0, "--resume")
-	if contains(t, errs, "5 of 16 cells are done"); cells != 11 {
+	const forTheDiagram = 2
+	if contains(t, errs, "5 of 16 cells are done"); cells != 11+forTheDiagram {
 		t.Errorf("%d cells ran", cells)
 	}
 	sameFiles(t, "whole", "results/x")
@@ -162,6 +163,12 @@ func TestShardsUnderGNUParallelMergeIntoTheUnshardedFiles(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	cachelab(t, 0, "report", "results/x-shards") // without the mechanism
+	// Only the page's diagram needs it.
+	for _, name := range []string{"report.html", ".cachelab-files.json"} {
+		if err := errors.Join(os.Remove("whole/"+name), os.Remove("results/x/"+name)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	sameFiles(t, "whole", "results/x")
 }
 

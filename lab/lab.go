@@ -101,5 +101,13 @@ func (e *Experiment) Requests() (sum float64) {
 	return sum
 }
 
+// Work returns about how many requests all the cells hold, and keys they set up, which cost about as much each.
+func (e *Experiment) Work() (sum float64) {
+	for _, p := range e.plan.Points {
+		sum += p.Work() * float64(e.plan.Seeds)
+	}
+	return sum
+}
+
 // Skipped tells of the file's expectations and sweeps that the Options left nothing to apply to.
 func (e *Experiment) Skipped() []string { return e.plan.Skipped }

@@ -8,14 +8,17 @@ import (
 	"example.com/cachelab/internal/report"
 	"example.com/cachelab/internal/resultdir"
 	"example.com/cachelab/lab/results"
+	"example.com/cachelab/strategies"
 )
 
 // SaveOptions say which files Save writes besides the summaries, timeline and histograms.
 type SaveOptions struct {
-	// NoReport leaves out the charts.
+	// NoReport leaves out the charts and report.html.
 	NoReport bool
 	// PNG adds a PNG of each chart to its SVG.
 	PNG bool
+	// Mechanisms are the caller's own. Without them report.html has no diagrams of an experiment that uses one.
+	Mechanisms []strategies.Mechanism
 }
 
 func (o SaveOptions) check(labels []string) error {
@@ -34,7 +37,7 @@ func (e *Experiment) CheckSave(dir string, options SaveOptions) error {
 	}
 	names := report.FixedFiles
 	if !options.NoReport {
-		names = slices.Concat(names, report.CertainCharts(len(e.plan.Points), options.PNG))
+		names = slices.Concat(names, []string{report.PageName}, report.CertainCharts(len(e.plan.Points), options.PNG))
 	}
 	return blameInput(resultdir.Check(dir, names))
 }
@@ -54,7 +57,8 @@ func Save(ctx context.Context, r *results.Results, dir string, options SaveOptio
 	}
 	files := report.Files(r)
 	if !options.NoReport {
-		files = append(files, report.Charts(r, options.PNG)...)
+		// The page takes longest, so it starts first.
+		files = slices.Concat([]resultdir.File{pageFile(ctx, r, options.Mechanisms)}, files, report.Charts(r, options.PNG))
 	}
 	return blameInput(resultdir.Replace(ctx, dir, files))
 }

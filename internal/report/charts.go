@@ -156,11 +156,11 @@ func loadPoints(d *results.Detail) (points []chart.Point) {
 	step := (len(load) + timelineStretches - 1) / timelineStretches
 	for from := 0; from < len(load); from += step {
 		stretch := load[from:min(from+step, len(load))]
-		low, high := slices.Index(stretch, slices.Min(stretch)), slices.Index(stretch, slices.Max(stretch))
-		if low < 0 {
+		first, second := extremes(stretch)
+		if math.IsNaN(stretch[first]) {
 			continue // a timeline that was read from a file may have gaps
 		}
-		for _, at := range slices.Compact([]int{min(low, high), max(low, high)}) {
+		for _, at := range slices.Compact([]int{first, second}) {
 			middle := (float64(from+at) + 0.5) * window.Seconds()
 			points = append(points, chart.Point{X: min(middle, d.Duration.Seconds()), Y: stretch[at]})
 		}
@@ -218,17 +218,25 @@ var (
 	latencyAxis = chart.Axis{Label: "latency (log scale)", Log: true, Format: formatter(metrics.Millis)}
 )
 
+// latenciesAt returns milliseconds for rising percentiles. It stops where there are too few requests to have such a percentile.
+func latenciesAt(row *results.Row, d *results.Detail, percentiles []float64) (millis []float64) {
+	const rounding = 1e-9
+	percentiles = slices.DeleteFunc(slices.Clone(percentiles), func(p float64) bool { return (1-p/100)*float64(d.Latency.TotalCount()) < 1-rounding })
+	for _, nanos := range d.Latency.ValueAtPercentilesSlice(percentiles) {
+		millis = append(millis, min(float64(nanos)/nanosPerMilli, row.Metrics["latency_max_ms"].Max))
+	}
+	return millis
+}
+
 func latencyPoints(row *results.Row, d *results.Detail) (points []chart.Point) {
 	const steps = 150
-	var percentiles []float64
+	var nines, percentiles []float64
 	for first, step := percentileAxis.Ticks[0].At, 0.0; step <= steps; step++ {
-		// A line ends where there are too few requests to have such a percentile.
-		if nines := first + (mostNines-first)*step/steps; math.Pow(10, nines) <= float64(d.Latency.TotalCount()) {
-			points, percentiles = append(points, chart.Point{X: nines}), append(percentiles, 100-100*math.Pow(10, -nines))
-		}
+		x := first + (mostNines-first)*step/steps
+		nines, percentiles = append(nines, x), append(percentiles, 100-100*math.Pow(10, -x))
 	}
-	for i, nanos := range d.Latency.ValueAtPercentilesSlice(percentiles) {
-		points[i].Y = min(float64(nanos)/nanosPerMilli, row.Metrics["latency_max_ms"].Max)
+	for i, millis := range latenciesAt(row, d, percentiles) {
+		points = append(points, chart.Point{X: nines[i], Y: millis})
 	}
 	return points
 }

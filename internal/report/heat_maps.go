@@ -7,33 +7,36 @@ import (
 	"slices"
 
 	"example.com/cachelab/internal/chart"
-	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab/results"
 )
 
 // A heatMap shows which strategy is best by one metric, over two swept keys, with any others at their first values.
 type heatMap struct {
-	*results.Results
-	x, y   string
-	metric metrics.Metric
+	contest
+	x, y string
+}
+
+// variedKeys returns the swept keys that have several values.
+func variedKeys(r *results.Results) []string {
+	return slices.DeleteFunc(slices.Clone(r.Sweep), func(key string) bool { return len(pointsAlong(r, key)) == 1 })
 }
 
 // heatMapsOf takes the first two keys that have several values.
 func heatMapsOf(r *results.Results) (maps []heatMap) {
-	keys := slices.DeleteFunc(slices.Clone(r.Sweep), func(key string) bool { return len(pointsAlong(r, key)) == 1 })
+	keys := variedKeys(r)
 	for _, name := range chartedMetrics(r) {
 		if len(keys) > 1 {
-			maps = append(maps, heatMap{r, keys[0], keys[1], metricNamed(name)})
+			maps = append(maps, heatMap{contest{r, metricNamed(name)}, keys[0], keys[1]})
 		}
 	}
 	return maps
 }
 
-// values returns a key's values in order of size if they have one, and otherwise as the file has them.
-func (h heatMap) values(key string) (labels []string) {
+// sweptValues returns a key's values in order of size if they have one, and otherwise as the file has them.
+func sweptValues(r *results.Results, key string) (labels []string) {
 	sizes := map[string]float64{}
-	for _, p := range pointsAlong(h.Results, key) {
+	for _, p := range pointsAlong(r, key) {
 		label := paramText(p.rows[0].Params, key)
 		if size, ok := schema.ParseValue(label, schema.Pos{}).Float(); ok {
 			sizes[label] = size
@@ -44,50 +47,6 @@ func (h heatMap) values(key string) (labels []string) {
 		slices.SortFunc(labels, func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) })
 	}
 	return labels
-}
-
-// A strategy may leave this share of requests more unanswered than the best, and still win.
-const mostUnanswered = 0.001
-
-// winners returns the best row and those that noise doesn't tell from it, from the best down.
-func (h heatMap) winners(rows []results.Row) (winners []int) {
-	least, name := 1.0, h.metric.Name
-	for _, row := range rows {
-		least = min(least, unanswered(&row))
-	}
-	for i, row := range rows {
-		// Refusing requests is a way to have no load, no stale reads and no errors.
-		if unanswered(&row) <= least+mostUnanswered && !math.IsNaN(h.cost(&row)) {
-			winners = append(winners, i)
-		}
-	}
-	if winners == nil {
-		return nil
-	}
-	slices.SortStableFunc(winners, func(a, b int) int { return cmp.Compare(h.cost(&rows[a]), h.cost(&rows[b])) })
-	best := &rows[winners[0]]
-	return slices.DeleteFunc(winners, func(i int) bool {
-		d := h.Difference(name, best, &rows[i])
-		if h.cost(&rows[i]) == h.cost(best) {
-			return false
-		}
-		// One wild seed widens the interval of a row that is far behind in all.
-		return d == nil || !d.Noise || rows[i].Metrics[name].Min > 2*best.Metrics[name].Max
-	})
-}
-
-// cost is lower for the better row, and NaN if the row can't be ranked.
-func (h heatMap) cost(row *results.Row) float64 {
-	switch stat, stale := row.Metrics[h.metric.Name], row.Metrics["stale_reads"]; {
-	case stat == nil && h.metric.Is(metrics.OfStale) && stale != nil && stale.Max == 0:
-		return 0
-	case stat == nil:
-		return math.NaN()
-	case results.HigherIsBetter(h.metric.Name):
-		return -stat.Mean
-	default:
-		return stat.Mean
-	}
 }
 
 func (h heatMap) tile(rows []results.Row) chart.Tile {
@@ -109,7 +68,7 @@ func (h heatMap) tile(rows []results.Row) chart.Tile {
 }
 
 func (h heatMap) figure() chart.Figure {
-	body := chart.HeatMap{X: h.x, Y: h.y, Columns: h.values(h.x), Rows: h.values(h.y), Blank: "~ no clear winner"}
+	body := chart.HeatMap{X: h.x, Y: h.y, Columns: sweptValues(h.Results, h.x), Rows: sweptValues(h.Results, h.y), Blank: "~ no clear winner"}
 	for range body.Rows {
 		body.Tiles = append(body.Tiles, make([]chart.Tile, len(body.Columns)))
 	}

@@ -1,0 +1,57 @@
+package playground
+
+import (
+	"bytes"
+	"cmp"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+
+	"example.com/cachelab/experiments"
+	"example.com/cachelab/internal/web"
+	"example.com/cachelab/notebooks"
+)
+
+var (
+	markdown  = goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
+	titleLine = regexp.MustCompile(`(?m)^# (.*\S)`)
+	runLine   = regexp.MustCompile(`(?m)^cachelab run ([a-z-]+)`)
+)
+
+// lesson serves the notebooks under their own names, so that their links work as they do on a Git host.
+func lesson(w http.ResponseWriter, r *http.Request) error {
+	name := cmp.Or(r.PathValue("name"), "README.md")
+	text, err := fs.ReadFile(notebooks.FS, name)
+	if err != nil {
+		return refuse(http.StatusNotFound, "the lessons have no %.80q", name)
+	}
+	if path.Ext(name) != ".md" {
+		w.Header().Set("Content-Type", cmp.Or(map[string]string{".svg": "image/svg+xml"}[path.Ext(name)], "text/plain; charset=utf-8"))
+		_, err = w.Write(text)
+		return err
+	}
+	var html bytes.Buffer
+	if err := markdown.Convert(text, &html); err != nil {
+		return err
+	}
+	page, data := web.Page{Title: name}, struct {
+		Text        template.HTML
+		Experiments []string
+	}{Text: template.HTML(html.String())}
+	if title := titleLine.FindSubmatch(text); title != nil {
+		page.Title = string(title[1])
+	}
+	for _, run := range runLine.FindAllSubmatch(text, -1) {
+		if name := string(run[1]); slices.Contains(experiments.Names(), name) && !slices.Contains(data.Experiments, name) {
+			data.Experiments = append(data.Experiments, name)
+		}
+	}
+	return writePage(w, page, "lesson", data)
+}

@@ -1,0 +1,149 @@
+package report
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/lab/results"
+)
+
+const spike = 987654
+
+// noisy makes results that compress as badly as any. One window of each row's load is a spike.
+func noisy(points, strategies, windows, nameLength int) *results.Results {
+	random := rand.New(rand.NewPCG(1, 2))
+	word := func(length int) (text string) {
+		for range length {
+			text += string(rune(0x4e00 + random.IntN(20_000)))
+		}
+		return text
+	}
+	r := &results.Results{TOML: word(10 * nameLength), Summary: results.Summary{Title: word(10 * nameLength), Seeds: 1, Sweep: []string{"rate"}}}
+	var names []string
+	for range strategies {
+		names = append(names, word(nameLength))
+	}
+	for i := range points * strategies {
+		row := results.Row{Strategy: names[i%strategies], Params: results.Params{"rate": fmt.Append(nil, 1+i/strategies)}, Metrics: results.Metrics{}}
+		for _, m := range metrics.Catalog {
+			row.Metrics[m.Name] = results.NewStat(m, []float64{random.Float64()})
+		}
+		values := make([]float64, windows*len(metrics.OnTimeline))
+		for k := range values {
+			values[k] = random.Float64()
+		}
+		timeline := metrics.TimelineOf(time.Second, values)
+		timeline.Row(random.IntN(windows))[slices.IndexFunc(metrics.OnTimeline, func(m metrics.Metric) bool { return m.Name == "db_qps" })] = spike
+		d := results.Detail{Duration: time.Duration(windows) * time.Second, Timelines: []metrics.Timeline{timeline}, Latency: metrics.NewPacked(), StaleAge: metrics.NewPacked()}
+		for range 30 {
+			_ = d.Latency.RecordValues(1+random.Int64N(1e6), 1+random.Int64N(1000))
+		}
+		r.Rows, r.Details = append(r.Rows, row), append(r.Details, d)
+		if i < strategies {
+			r.Expectations = append(r.Expectations, results.Verdict{Expectation: i, Claim: word(nameLength), Strategy: row.Strategy, Params: row.Params, Metric: "db_qps", Max: new(1.0)})
+		}
+	}
+	return r
+}
+
+func unpack(t *testing.T, page []byte) (views map[string]struct{ Plots []struct{ Lines [][]float64 } }) {
+	t.Helper()
+	packed := regexp.MustCompile(`<div id="views" hidden>([^<]*)`).FindSubmatch(page)[1]
+	text, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(packed)))
+	if err == nil {
+		err = json.NewDecoder(text).Decode(&views)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return views
+}
+
+func TestThePageStaysUnder2MBAndKeepsEveryPeak(t *testing.T) {
+	for name, c := range map[string]struct {
+		points, strategies, windows, nameLength int
+		admits                                  string
+	}{
+		"10,000 windows": {1, 12, 10_000, 5, ""},
+		"400 rows":       {40, 10, 250, 5, ""},
+		"2,400 rows":     {200, 12, 20, 5, "of the 200 values of rate"},
+		"600 long names": {1, 600, 1, 200, "of 600 verdicts"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r, page := noisy(c.points, c.strategies, c.windows, c.nameLength), new(bytes.Buffer)
+			if err := WritePage(page, r, StaleCases(r)); err != nil || page.Len() >= 2e6 {
+				t.Fatalf("%d bytes, %v", page.Len(), err)
+			}
+			views := unpack(t, page.Bytes())
+			if !strings.Contains(page.String(), c.admits) || c.admits == "" && len(views) != c.points {
+				t.Errorf("it has %d of %d points, and must say %q", len(views), c.points, c.admits)
+			}
+			for at, v := range views {
+				for _, line := range v.Plots[0].Lines {
+					if slices.Max(line) != spike {
+						t.Fatalf("at %s the peak is %g", at, slices.Max(line))
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestThinningKeepsBothExtremesInTheirOrder(t *testing.T) {
+	gap := math.NaN()
+	got, _ := thin([]float64{1, 9, 5, gap, 7, 0.99999, gap, gap, gap, 4}, 3).MarshalJSON()
+	if want := "[1,9,7,0.99999,null,null,4,4]"; string(got) != want {
+		t.Errorf("%s, want %s", got, want)
+	}
+}
+
+func TestHighlightsClaimOnlyWhatTheSeedsShow(t *testing.T) {
+	type strategy map[string][]float64
+	usual := strategy{"stale_ratio": {0, 0, 0}, "db_qps": {100, 200, 300}, "latency_p99_ms": {5, 5, 5}, "error_ratio": {0, 0, 0}, "lost_writes": {0, 0, 0}}
+	for name, c := range map[string]struct {
+		b          strategy
+		load, lost string
+	}{
+		"the same": {nil, "All are level, at 200.", ""},
+		"noise":    {strategy{"db_qps": {130, 150, 290}}, "These seeds can't tell b (190) from a (200).", ""},
+		"better":   {strategy{"db_qps": {50, 150, 250}}, "b, with 150 queries a second; the worst is 200, for a.", "a (by b)"},
+		"at a cost": {strategy{"db_qps": {50, 150, 250}, "lost_writes": {3, 3, 3}},
+			"b, with 150 queries a second; the worst is 200, for a. b pays in lost writes (3; the best is 0).", ""},
+		"by refusing": {strategy{"db_qps": {0, 0, 0}, "error_ratio": {0.5, 0.5, 0.5}},
+			"a, with 200 queries a second. This leaves out b (0, with 50% unanswered).", ""},
+	} {
+		p := point{Results: &results.Results{Summary: results.Summary{Seeds: 3, FirstSeed: new(int64(1))}}, rows: []results.Row{{Strategy: "a"}, {Strategy: "b"}}}
+		for i, changes := range []strategy{nil, c.b} {
+			p.rows[i].Metrics = results.Metrics{}
+			for _, s := range []strategy{usual, changes} {
+				for metric, values := range s {
+					p.rows[i].Metrics[metric] = results.NewStat(metricNamed(metric), values)
+				}
+			}
+		}
+		all := append(p.highlights(p.beaters()), highlight{})
+		if beaten, _, _ := strings.Cut(all[3].Text, ":"); all[1].Text != c.load || beaten != c.lost {
+			t.Errorf("%s: %q", name, all)
+		}
+	}
+}
+
+func TestTheCommandsKeepNamesAsWords(t *testing.T) {
+	for name, want := range map[string]string{"lease+bloom": "lease+bloom", "旧": "旧", "a b": "'a b'", "$(x)": "'$(x)'", "it's": `'it'\''s'`, "=ls": "'=ls'"} {
+		if got := shellWord(name); got != want {
+			t.Errorf("%q is written %s", name, got)
+		}
+	}
+}
