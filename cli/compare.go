@@ -65,7 +65,7 @@ newly fails, or if a row is missing.`,
 		if err == nil && comparison.Regressed {
 			return errExpectations
 		} else if err == nil && comparison.Undecided {
-			return errors.New("it takes more than one seed to judge these changes; run either side again with --seeds 5")
+			return errors.New("it takes more seeds to judge the unsure changes; run both sides again with more --seeds")
 		}
 		return err
 	}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -36,9 +39,21 @@ func (a *app) reportCommand() *cobra.Command {
 		if err := f.checkBaseline(r.Strategies()); err != nil {
 			return err
 		}
+		if filepath.Clean(dir) == filepath.Clean(args[0]) {
+			f.keepCharts(dir)
+		}
 		return a.publish(c, r, dir, f)
 	}
 	return c
+}
+
+// keepCharts asks for the kinds of chart that a folder has, since saving removes those that it doesn't draw.
+func (f *outputFlags) keepCharts(dir string) {
+	has := func(extension string) bool {
+		found, _ := fs.Glob(os.DirFS(dir), "charts/db-load*"+extension) // the pattern is sound
+		return len(found) > 0
+	}
+	f.save.NoReport, f.save.PNG = f.save.NoReport && !has(".svg"), f.save.PNG || has(".png")
 }
 
 // openOrMerge also returns the folder to write.

@@ -94,6 +94,22 @@ func TestReportRedrawsEveryFileWithoutTheTrace(t *testing.T) {
 	}
 }
 
+func TestNoCommandRemovesWhatAnotherWrote(t *testing.T) {
+	skipUnderRace(t)
+	inFolder(t, small)
+	cachelab(t, 0, "run", "x.toml", "--png")
+	cachelab(t, 0, "compare", "results/x", "results/x", "--no-report")
+	before := snapshot(t, "results")
+	cachelab(t, 0, "report", "results/x")
+	cachelab(t, 0, "report", "results/x", "--no-report")
+	_, errs := cachelab(t, 2, "run", "x.toml", "--out", "results/x-compared")
+	contains(t, errs, "compare.json is from another command")
+	cachelab(t, 2, "report", "results/x", "--out", "results/x-compared")
+	if !maps.Equal(before, snapshot(t, "results")) {
+		t.Error("the files changed")
+	}
+}
+
 func TestTheBaselineCanBeChosenAfterTheRun(t *testing.T) {
 	skipUnderRace(t)
 	inFolder(t, small)
@@ -175,7 +191,7 @@ func TestDamagedResultsAreRefusedByName(t *testing.T) {
 		contains(t, errs, damage[0])
 	}
 	_, errs := cachelab(t, 2, "compare", "good", "other", "--out", "good")
-	if contains(t, errs, "holds the results of a run"); !maps.Equal(good, snapshot(t, "good")) {
+	if contains(t, errs, "summary.json is from another command"); !maps.Equal(good, snapshot(t, "good")) {
 		t.Error("a comparison replaced results")
 	}
 	for _, args := range [][]string{{"report", "."}, {"report", "nowhere"}, {"report", "good/summary.json"}, {"compare", "good"}, {"compare", "good", "good", "--tolerance", "5"}, {"compare", "good", "good", "--metric", "x"}} {

@@ -110,6 +110,8 @@ func TestFinishedCellsSurviveAKill(t *testing.T) {
 	// Forgetting --resume, and being interrupted, loses nothing.
 	_, errs := runCounted(t, 3)
 	contains(t, errs, "has done 5 of these 16 cells", "add --resume")
+	_, errs = runCounted(t, 0, "--seeds", "1", "--no-report")
+	contains(t, errs, "the cells of another, unfinished run")
 	cells, errs := runCounted(t, 0, "--resume")
 	const forTheDiagram = 2
 	if contains(t, errs, "5 of 16 cells are done"); cells != 11+forTheDiagram {

@@ -59,7 +59,7 @@ func TestInspectEndsInAnExperimentThatRuns(t *testing.T) {
 	write(t, "x.toml", fitted)
 	cachelab(t, 0, "run", "x.toml", "--no-report")
 	_, stderr := cachelab(t, 2, "inspect", "t.log", "--out", "results/x")
-	contains(t, stderr, "holds the results of a run")
+	contains(t, stderr, "summary.json is from another command")
 
 	out, _ = cachelab(t, 0, "inspect", "t.log", "--json", "--no-report", "--max-keys", "15")
 	var p profile.Profile

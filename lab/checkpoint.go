@@ -42,13 +42,21 @@ func (c *Checkpoint) Kept() int {
 	return len(c.kept)
 }
 
-// Clear removes the cells of unfinished runs from Dir. Call it once the results are saved.
+// Clear removes this run's cells from Dir, and tells of any other's. Call it once the results are saved.
 func (c *Checkpoint) Clear() error {
-	paths, err := unfinished(c.Dir, c.shard)
-	for _, path := range paths {
-		if removeErr := os.Remove(path); !errors.Is(removeErr, fs.ErrNotExist) {
-			err = errors.Join(err, removeErr)
-		}
+	if c.header == nil {
+		return nil
+	}
+	h, err := c.header()
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(c.path(h.Origin)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	others, err := unfinished(c.Dir, c.shard)
+	for _, path := range others {
+		c.tell("%s has the cells of another, unfinished run; remove it unless you will resume that.", path)
 	}
 	return err
 }

@@ -3,9 +3,6 @@ package lab
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"example.com/cachelab/internal/experiment"
 	"example.com/cachelab/internal/report"
@@ -35,9 +32,6 @@ func Inspect(ctx context.Context, path string, options InspectOptions) (*profile
 
 // SaveProfile writes profile.json, workload.toml and the charts into dir, as carefully as Save does.
 func SaveProfile(ctx context.Context, p *profile.Profile, dir string, options SaveOptions) error {
-	if _, err := os.Stat(filepath.Join(dir, "summary.json")); err == nil {
-		return InputError{fmt.Errorf("%s holds the results of a run; choose another folder with --out", dir)}
-	}
 	if err := options.check(report.ProfileLabels(p)); err != nil {
 		return err
 	}

@@ -76,7 +76,12 @@ func (e *Experiment) RunShard(ctx context.Context, shard Shard, options RunOptio
 	if err != nil {
 		return "", err
 	}
-	return c.shardPath(), c.Clear()
+	// This shard replaces any earlier attempt at it, which a merge would otherwise stop at.
+	earlier, err := unfinished(c.Dir, shard)
+	for _, path := range earlier {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return c.shardPath(), err
 }
 
 func (c *Checkpoint) shardPath() string { return filepath.Join(c.Dir, c.shard.fileName()) }

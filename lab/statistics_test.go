@@ -89,7 +89,7 @@ func BenchmarkCoverage(b *testing.B) {
 func BenchmarkFalseAlarms(b *testing.B) {
 	names := strings.Fields("tour breakdown avalanche write-order lost-deletes replica-lag local-cache redis-outage incident-late-fill deleted-rows write-behind")
 	for b.Loop() {
-		alarms, trials := map[int]float64{}, map[int]float64{}
+		alarms, undecided, trials := map[int]float64{}, map[int]float64{}, map[int]float64{}
 		for _, name := range names {
 			r, _ := mustRun(b, name, Options{Seeds: 30}, RunOptions{})
 			for _, seeds := range []int{2, 3, 5} {
@@ -100,8 +100,10 @@ func BenchmarkFalseAlarms(b *testing.B) {
 						if err != nil {
 							b.Fatal(err)
 						}
-						if trials[seeds]++; !c.OK {
+						if trials[seeds]++; c.Regressed {
 							alarms[seeds]++
+						} else if c.Undecided {
+							undecided[seeds]++
 						}
 					}
 				}
@@ -109,6 +111,7 @@ func BenchmarkFalseAlarms(b *testing.B) {
 		}
 		for seeds, n := range trials {
 			b.ReportMetric(alarms[seeds]/n, fmt.Sprintf("alarms-with-%d-seeds", seeds))
+			b.ReportMetric(undecided[seeds]/n, fmt.Sprintf("undecided-with-%d-seeds", seeds))
 		}
 	}
 }

@@ -157,7 +157,7 @@ func conclusion(c *results.Comparison) string {
 		return "Regression: " + strings.Join(faults, ", ") + "."
 	}
 	if c.Undecided {
-		return "Undecided: one seed on each side can't tell a regression from noise."
+		return "Undecided: something looks worse, and these seeds are too few to tell it from noise."
 	}
 	for _, outcome := range []results.Outcome{results.Better, results.Unsure, results.Small, results.Noise, results.Same, results.Lacking} {
 		note(&counts, c.Count(outcome), string(outcome), string(outcome))

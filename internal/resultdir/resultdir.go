@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -74,6 +75,33 @@ func (f *folder) mayReplace(name string) error {
 	return fmt.Errorf("%s: %w", filepath.Join(f.Name(), name), ErrForeign)
 }
 
+// mayHold fails if the folder has another command's files, which replacing would remove.
+// Each command's are known by the JSON file at their top.
+func (f *folder) mayHold(names []string) error {
+	var other string
+	for _, name := range slices.Sorted(maps.Keys(f.manifest)) {
+		if _, err := f.Lstat(name); err != nil || path.Ext(name) != ".json" || path.Dir(name) != "." {
+			continue
+		} else if slices.Contains(names, name) {
+			return nil
+		}
+		other = name
+	}
+	if other == "" || names == nil {
+		return nil
+	}
+	return otherCommand(filepath.Join(f.Name(), other))
+}
+
+// An otherCommand is the path of a file that another command wrote. It counts as ErrForeign.
+type otherCommand string
+
+func (o otherCommand) Is(target error) bool { return target == ErrForeign }
+
+func (o otherCommand) Error() string {
+	return fmt.Sprintf("%s is from another command, whose files this one would remove; choose another folder with --out", string(o))
+}
+
 // Check reports what would stop files of these names being written. It leaves no trace.
 func Check(dir string, names []string) (err error) {
 	f, err := open(dir)
@@ -83,6 +111,9 @@ func Check(dir string, names []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, f.Close()) }()
+	if err := f.mayHold(names); err != nil {
+		return err
+	}
 	for _, name := range names {
 		if err := f.mayReplace(name); err != nil {
 			return err
@@ -107,6 +138,13 @@ func Replace(ctx context.Context, dir string, files []File) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, f.Close()) }()
+	var names []string
+	for _, file := range files {
+		names = append(names, file.Name)
+	}
+	if err := f.mayHold(names); err != nil {
+		return err
+	}
 	stage, err := os.MkdirTemp(dir, stagePattern)
 	if err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"example.com/cachelab/internal/metrics"
 )
 
@@ -43,6 +45,9 @@ func HigherIsBetter(metric string) bool {
 
 func newChange(metric metrics.Metric, old, latest *Summary, was, is *Row) *Change {
 	c := &Change{metric: metric, from: sample{was.Metrics[metric.Name], old}, to: sample{is.Metrics[metric.Name], latest}}
+	if metric.Is(metrics.OfStale) && (c.from.Stat != nil || c.to.Stat != nil) {
+		c.from, c.to = c.from.withZeros(metric, was), c.to.withZeros(metric, is)
+	}
 	if c.from.Stat != nil {
 		c.Old = new(c.from.Mean)
 	}
@@ -78,6 +83,8 @@ type scatter struct {
 	// widest is the greatest ratio of a row's highest seed to its lowest, and fitful counts the rows that are zero in some seeds only.
 	widest float64
 	fitful int
+	// faultWent means that some row had the fault, and has it no more.
+	faultWent bool
 }
 
 // extremes returns the lowest and highest seeds, as misses for a hit ratio.
@@ -100,7 +107,23 @@ func (s scatter) with(c *Change) scatter {
 	if fitful {
 		s.fitful++
 	}
+	s.faultWent = s.faultWent || c.from.Max > 0 && c.to.Max == 0
 	return s
+}
+
+// chanceOfAppearing returns how often, at most, a fault that strikes seeds at random spares n of them
+// and then strikes at least k of m. This is Barnard's test.
+func chanceOfAppearing(n, m, k float64) (most float64) {
+	for p := 0.005; p < 1; p += 0.005 {
+		most = max(most, math.Pow(1-p, n)*distuv.Binomial{N: m, P: p}.Survival(k-1))
+	}
+	return most
+}
+
+// isNewFault reports whether no old seed had a fault that some new seed has.
+func (c *Change) isNewFault() bool {
+	_, isFault := faults[c.metric.Name]
+	return (isFault || c.metric.Is(metrics.OfStale)) && c.from.Max == 0 && c.to.Max > 0
 }
 
 // isPlain reports whether a gulf lies between all the seeds of one side and all of the other. Student's
@@ -112,14 +135,14 @@ func (c *Change) isPlain(s scatter) bool {
 	if a, b := c.from.of.FirstSeed, c.to.of.FirstSeed; c.Difference.Low == nil && (c.metric.Is(metrics.Peak) || a != nil && b != nil && *a != *b) {
 		return false // a lone seed's peak, or its traffic, is luck
 	}
+	if s.fitful > 0 {
+		// Each other fitful row was another chance for this.
+		chances := s.fitful + 1 - scatter{}.with(c).fitful
+		return c.isNewFault() && float64(chances)*chanceOfAppearing(c.from.count(), c.to.count(), c.to.countAboveZero()) <= falseAlarms
+	}
 	fromLow, fromHigh := c.extremes(c.from)
 	toLow, toHigh := c.extremes(c.to)
-	below, above := min(fromHigh, toHigh), max(fromLow, toLow)
-	if s.fitful > 0 {
-		// A fitful row falls into none on one side and all on the other at most this often, as fair coins would.
-		return below == 0 && above > 0 && float64(s.fitful+1)*math.Pow(2, -c.from.count()-c.to.count()) <= falseAlarms
-	}
-	return above > max(2, s.widest)*below
+	return max(fromLow, toLow) > max(2, s.widest)*min(fromHigh, toHigh)
 }
 
 func (c *Change) direction() Outcome {
@@ -146,7 +169,9 @@ func (c *Comparison) judge(changes []*Change) {
 	changes = slices.DeleteFunc(changes, func(change *Change) bool { return change.Difference == nil })
 	scatters := map[string]scatter{}
 	for _, change := range changes {
-		scatters[change.metric.Name] = scatters[change.metric.Name].with(change)
+		if change.Difference.Mean != 0 { // a row that hasn't moved can raise no false alarm
+			scatters[change.metric.Name] = scatters[change.metric.Name].with(change)
+		}
 	}
 	var suspects []*Change
 	for _, change := range changes {
@@ -157,11 +182,12 @@ func (c *Comparison) judge(changes []*Change) {
 			change.Outcome = Same
 		case beyond && change.isPlain(scatters[change.metric.Name]):
 			change.Outcome = change.direction()
+		case change.isNewFault():
+			change.Outcome = Unsure
 		case d.Noise && *change.New <= 2**change.Old: // one that has doubled is worth a look even so
 			change.Outcome = Noise
 		case beyond:
 			change.Outcome = Unsure
-			c.Undecided = c.Undecided || c.Old.Seeds+c.New.Seeds == 2 && change.direction() == Worse
 		default:
 			change.Outcome = Small
 		}
@@ -179,4 +205,11 @@ func (c *Comparison) judge(changes []*Change) {
 			change.Outcome = change.direction()
 		}
 	}
+	c.Undecided = slices.ContainsFunc(changes, func(change *Change) bool {
+		if change.Outcome != Unsure || change.direction() != Worse {
+			return false
+		}
+		// Noise makes faults go as often as it makes them come.
+		return c.Old.Seeds+c.New.Seeds == 2 || change.isNewFault() && !scatters[change.metric.Name].faultWent
+	})
 }

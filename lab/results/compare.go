@@ -31,7 +31,8 @@ type Comparison struct {
 	Format int `json:"format"`
 	// Regressed means that a metric is Worse, or something is Missing or NewlyFailing.
 	Regressed bool `json:"regressed"`
-	// Undecided means that a metric looks worse, and one seed on each side can't tell whether that is noise.
+	// Undecided means that a metric looks worse, and the seeds are too few to tell: there is one on each
+	// side, or a fault that none had has appeared in a few.
 	Undecided bool `json:"undecided"`
 	// OK means neither.
 	OK        bool     `json:"ok"`

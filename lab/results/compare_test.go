@@ -33,12 +33,42 @@ func TestOutcomes(t *testing.T) {
 		// Bursts of very different sizes, which Student's interval takes for noise.
 		{"stale_ratio", []float64{0, 0, 0}, []float64{0.001, 0.03, 0.002}, Worse},
 		{"stale_ratio", []float64{0, 0, 0}, []float64{0, 0.03, 0}, Unsure},
-		{"stale_age_max_ms", []float64{nan, nan, nan}, []float64{nan, 5, nan}, Lacking},
+		{"stale_ratio", []float64{0, 0, 0, 0, 0}, []float64{0, 0.014, 0.01, 0.0014, 0.0088}, Worse},
+		{"lost_writes", []float64{0, 0, 0, 0, 0}, []float64{0, 9, 0, 1, 2}, Worse},
+		{"hit_ratio", []float64{nan, nan, nan}, []float64{nan, 0.5, nan}, Lacking},
 		{"stale_age_max_ms", []float64{1, nan, nan}, []float64{nan, 500, nan}, Unsure},
 	} {
 		got := mustCompare(t, summaryOf(c.metric, 1, c.old), summaryOf(c.metric, 1, c.latest))
-		if outcome := got.Rows[0].Metrics[c.metric].Outcome; outcome != c.want || got.OK == (c.want == Worse) {
+		if outcome := got.Rows[0].Metrics[c.metric].Outcome; outcome != c.want || got.Regressed != (c.want == Worse) {
 			t.Errorf("%s from %v to %v: %s, want %s", c.metric, c.old, c.latest, outcome, c.want)
+		}
+	}
+}
+
+func TestAFaultFromNowhereNeverPasses(t *testing.T) {
+	none, rare := []float64{0, 0, 0, 0, 0}, []float64{0, 0, 1, 0, 0}
+	for _, metric := range []string{"stale_ratio", "lost_writes", "dirty_reads", "wrong_not_found", "error_ratio"} {
+		if c := mustCompare(t, summaryOf(metric, 1, none), summaryOf(metric, 1, rare)); c.OK || !c.Undecided {
+			t.Errorf("%s: %+v", metric, c)
+		}
+		if !mustCompare(t, summaryOf(metric, 1, none, rare), summaryOf(metric, 1, rare, none)).OK {
+			t.Errorf("%s: a fault that goes as it comes is noise", metric)
+		}
+	}
+}
+
+func TestNoStaleReadIsAStaleAgeOfZero(t *testing.T) {
+	nan, age := math.NaN(), "stale_age_max_ms"
+	old, latest := summaryOf(age, 1, []float64{nan, nan, nan, nan, nan}), summaryOf(age, 1, []float64{nan, 8000, 3000, 500, 1000})
+	old.Rows[0].Metrics["stale_reads"] = &Stat{}
+	want := NewStat(metricNamed(age), []float64{0, 8000, 3000, 500, 1000})
+	for _, kept := range []bool{true, false} {
+		if !kept {
+			latest.FirstSeed, latest.Rows[0].Metrics[age].BySeed = nil, nil
+		}
+		c := mustCompare(t, old, latest, age)
+		if got := c.Rows[0].Metrics[age]; *got.Old != 0 || *got.New != want.Mean || math.Abs(*got.Difference.High-*want.High) > 1e-6 || c.OK || kept && got.Outcome != Worse {
+			t.Errorf("with by_seed %v: %+v, up to %v", kept, got, *got.Difference.High)
 		}
 	}
 }

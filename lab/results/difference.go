@@ -54,6 +54,41 @@ func (s sample) variance(metric metrics.Metric) float64 {
 	return stdErr * stdErr * n
 }
 
+// countAboveZero gives the least that can be, for results that kept no seed's own value.
+func (s sample) countAboveZero() (n float64) {
+	if s.Min > 0 {
+		return s.count()
+	}
+	for _, x := range s.BySeed {
+		if x != nil && *x > 0 {
+			n++
+		}
+	}
+	if s.BySeed == nil && s.Max > 0 {
+		return math.Ceil(s.Mean*s.count()/s.Max - 1e-9)
+	}
+	return n
+}
+
+// withZeros gives a stale age of zero to the seeds in which nothing was stale.
+// It works from the mean and variance, which all saved results have.
+func (s sample) withZeros(metric metrics.Metric, row *Row) sample {
+	if stale := row.Metrics["stale_reads"]; s.Stat == nil && stale != nil && stale.Max == 0 {
+		return sample{NewStat(metric, make([]float64, s.of.Seeds)), s.of}
+	} else if s.Stat == nil || s.Seeds == 0 {
+		return s
+	}
+	k, n := s.count(), float64(s.of.Seeds)
+	variance := ((k-1)*s.variance(metric) + k*(1-k/n)*s.Mean*s.Mean) / (n - 1)
+	whole := &Stat{Mean: s.Mean * k / n, Max: s.Max}
+	margin := reach(math.Sqrt(variance/n), n-1)
+	whole.Low, whole.High = new(max(0, whole.Mean-margin)), new(whole.Mean+margin)
+	for _, x := range s.BySeed {
+		whole.BySeed = append(whole.BySeed, cmp.Or(x, new(0.0)))
+	}
+	return sample{whole, s.of}
+}
+
 // pairs returns to less from for each seed, or nil unless the same seeds gave both their values.
 func pairs(from, to sample) (differences []float64) {
 	if a, b := from.of, to.of; a.FirstSeed == nil || b.FirstSeed == nil || *a.FirstSeed != *b.FirstSeed || a.Seeds != b.Seeds {
