@@ -142,7 +142,12 @@ func (c *columns) checkChosen(cells [][]byte, chosen map[string]string) error {
 }
 
 // checkUnused refuses to drop times or operations only because their heading is unfamiliar.
-func (c *columns) checkUnused(row [][]byte, chosen map[string]string) error {
+func (c *columns) checkUnused(header, row [][]byte, chosen map[string]string) error {
+	for i, name := range headingsOf(header) {
+		if _, unit := splitUnit(name); timeUnits[unit] > 0 && c[timeRole] == absent && chosen["time"] == "" && !slices.Contains(c[:], i) {
+			return fmt.Errorf("the column %s may be the time; set `columns.time` to %d or \"none\"", quote(header[i]), i+1)
+		}
+	}
 	for i, cell := range row {
 		for r, looksLike := range []func([]byte) bool{timeRole: looksLikeTime, opRole: looksLikeOperation} {
 			if name := role(r).String(); looksLike != nil && c[r] == absent && chosen[name] == "" && !slices.Contains(c[:], i) && looksLike(cell) {

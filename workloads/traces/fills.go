@@ -12,37 +12,50 @@ import (
 // A keyState follows one key in the recorded cache.
 type keyState struct {
 	// cachedUntil, where gets don't say how they went, is the time before which they must have hit.
+	// It is zero until the trace shows whether the key is cached.
 	cachedUntil time.Duration
 	missedAt    time.Duration
 	unfilled    uint32 // misses, each of which accounts for one set
 	// filling means that the last operation was a fill, which a hash or list may need more commands for.
 	filling bool
-	deleted bool // the row is
+	// doubtful means that those misses may have been hits.
+	doubtful bool
+	deleted  bool // the row is
 }
 
 // Redis reckons a TTL from a clock that is a little behind MONITOR's.
 const ttlSlack = 10 * time.Millisecond
 
-func (k *keyState) read(r *record, within time.Duration) {
+const uncached time.Duration = -1
+
+// read takes a get. In a warm cache, one of a key that the trace hasn't shown before has probably hit.
+func (k *keyState) read(r *record, o *Options, mayBeWarm bool) {
 	misses := r.misses
 	if misses == unknown && r.at >= k.cachedUntil {
 		misses = r.count
 	}
 	if k.filling = false; misses > 0 {
-		k.forgetOldMisses(r.at, within)
+		k.forgetOldMisses(r.at, o)
+		k.doubtful = mayBeWarm && r.misses == unknown && k.cachedUntil == 0
 		k.missedAt, k.unfilled = r.at, uint32(min(int64(k.unfilled)+misses, math.MaxUint32))
 	}
 }
 
-func (k *keyState) forgetOldMisses(at, within time.Duration) {
+func (k *keyState) forgetOldMisses(at time.Duration, o *Options) {
+	within := o.FillWithin
+	if k.doubtful {
+		if within = o.FirstFillWithin; at%time.Second == 0 && k.missedAt%time.Second == 0 {
+			within = max(within, time.Second) // whole seconds may be only an instant apart
+		}
+	}
 	if at-k.missedAt > within {
 		k.unfilled, k.filling = 0, false
 	}
 }
 
 // store returns how many of the record's sets are fills. Nothing fills a deleted row: a set brings it back.
-func (k *keyState) store(r *record, within time.Duration) (fills int64) {
-	k.forgetOldMisses(r.at, within)
+func (k *keyState) store(r *record, o *Options) (fills int64) {
+	k.forgetOldMisses(r.at, o)
 	switch {
 	case k.deleted:
 		k.unfilled = 0
@@ -74,8 +87,8 @@ type suspicion struct {
 	op              string
 }
 
-func (s *suspicion) note(k *keyState, r *record, op string, line int64, within time.Duration) {
-	k.forgetOldMisses(r.at, within)
+func (s *suspicion) note(k *keyState, r *record, op string, line int64, o *Options) {
+	k.forgetOldMisses(r.at, o)
 	if s.sets++; k.unfilled == 1 {
 		if s.likeFills++; s.line == 0 {
 			s.line, s.op = line, op

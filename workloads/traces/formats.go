@@ -1,15 +1,11 @@
 package traces
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"regexp"
-	"slices"
 	"strconv"
 	"time"
 )
@@ -107,69 +103,4 @@ func isOracle(head []byte) bool {
 	}
 	next := int64(binary.LittleEndian.Uint64(head[16:]))
 	return next >= -2 && next < 1<<40 || next == math.MaxInt64
-}
-
-var (
-	monitorStart = regexp.MustCompile(`^\+?\d+\.\d+ \[\d+ \S+\] "`)
-	tableName    = regexp.MustCompile(`(?i)\.[ct]sv(\.gz|\.zstd?)?$`)
-)
-
-func isTwitter(cells [][]byte) bool {
-	if len(cells) < twitterWidth || !startsWithDigit(cells[0]) {
-		return false
-	}
-	last := cells[len(cells)-5:] // three numbers, the operation and the TTL
-	return len(slices.DeleteFunc(slices.Clone(last), startsWithDigit)) == 1 && !startsWithDigit(last[3])
-}
-
-var errOtherLog = errors.New("its lines look like a log, not like keys; convert it to csv, or set `format` to \"keys\" if whole lines are keys")
-
-// isOtherLog is true of a line with a time among its words.
-func isOtherLog(line []byte) bool {
-	words := bytes.Fields(line)
-	return len(words) > 1 && slices.ContainsFunc(words, looksLikeTime)
-}
-
-// detect names the format of a file from its first bytes. Whatever looks like a table is csv, which
-// then asks for what it can't find: taken for keys, each of its lines would be a key of its own.
-func detect(in *input, path string, o *Options) (string, error) {
-	head, err := in.Peek(bufferBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return "", err
-	}
-	if isOracle(head) {
-		return "oracle-general", nil
-	}
-	sample := &input{Reader: bufio.NewReader(bytes.NewReader(head))}
-	text, format := sample.lines(), "keys"
-	var unreadable error
-	for n := range mostTitleLines {
-		line, err := text.nextText()
-		if err != nil {
-			break
-		}
-		cells, separator := splitAtBest(line)
-		names, several := headingsOf(cells), len(cells) > 1
-		isHeader := slices.ContainsFunc(names, isKeyHeading) && !slices.ContainsFunc(cells, startsWithDigit)
-		switch {
-		case monitorStart.Match(line):
-			return "monitor", nil
-		case n == 0 && bytes.HasPrefix(line, []byte(`{"`)):
-			return "", errOtherLog
-		case slices.Contains(names, "op_count") && slices.Contains(names, "key_size"):
-			return "meta", nil
-		case o.Columns["key"] != "", isHeader && (several || n == 0 && tableName.MatchString(path)):
-			return "csv", nil
-		case isTwitter(slices.DeleteFunc(slices.Clone(cells), isEmpty)):
-			return "twitter", nil
-		case several && separator != '|' && (tableName.MatchString(path) || slices.ContainsFunc(cells, looksLikeOperation) || slices.ContainsFunc(cells, looksLikeTime)):
-			format = "csv"
-		case n == 0 && isOtherLog(line):
-			unreadable = errOtherLog
-		}
-	}
-	if format == "keys" {
-		return format, unreadable
-	}
-	return format, nil
 }

@@ -24,7 +24,11 @@ var startsWithNumber = regexp.MustCompile(`^"?\d+"?[,;\t|]`)
 
 func newTable(text *lines, o *Options, report *Report) (parser, layout, error) {
 	t := &table{lines: text, options: o, report: report, twitter: o.Format == "twitter"}
-	if err := t.findStart(); err != nil {
+	_, first, err := text.sample()
+	if err == nil {
+		err = t.findStart(bestHeader(first, o.Columns))
+	}
+	if err != nil {
 		return nil, layout{}, err
 	}
 	t.clock.unit, t.ttlUnit = cmp.Or(timeUnits[o.TimeUnit], t.unitOf(timeRole)), cmp.Or(t.unitOf(ttlRole), time.Second)
@@ -34,6 +38,9 @@ func newTable(text *lines, o *Options, report *Report) (parser, layout, error) {
 		return t, l, nil
 	}
 	l.actions, l.blind = csvActions, t.columns[hitRole] == absent && (t.columns[ttlRole] == absent || !l.timed)
+	if !l.blind || len(o.Operations[fillOrWrite.String()]) > 0 {
+		l.actions = actionsOf(application, memcached, redis) // a cache's traffic, where a delete is an invalidation
+	}
 	t.reportColumns()
 	return t, l, nil
 }
@@ -48,7 +55,7 @@ func (t *table) unitOf(r role) time.Duration {
 }
 
 // findStart reads up to the header or, in a file with none, the first row.
-func (t *table) findStart() error {
+func (t *table) findStart(header int64) error {
 	var (
 		widest     [][]byte
 		widestLine int64
@@ -66,8 +73,10 @@ func (t *table) findStart() error {
 		line = bytes.Clone(t.scanner.Bytes()) // with its tabs at either end
 		cells, separator := splitAtBest(line)
 		t.separator, t.width = separator, len(cells)
-		if found, err := t.startsAt(line, cells, len(widest)); found || err != nil {
-			return err
+		if t.twitter || t.line >= header {
+			if found, err := t.startsAt(line, cells, len(widest)); found || err != nil {
+				return err
+			}
 		}
 		if filled := slices.DeleteFunc(slices.Clone(cells), isEmpty); len(filled) > 0 {
 			t.report.TitleLines++
@@ -123,6 +132,11 @@ func (t *table) reportColumns() {
 			t.report.Columns[role(r).String()] = Printable(string(t.header[i]))
 		} else if i != absent {
 			t.report.Columns[role(r).String()] = strconv.Itoa(i + 1)
+		}
+	}
+	for i, name := range t.header {
+		if !isEmpty(name) && !slices.Contains(t.columns[:], i) && len(t.report.Unused) < 20 {
+			t.report.Unused = append(t.report.Unused, Printable(string(name)))
 		}
 	}
 }

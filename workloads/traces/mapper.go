@@ -34,6 +34,7 @@ type mapper struct {
 	// locks has keys that were set only if absent, and had never been read.
 	locks     Keys
 	suspicion suspicion
+	flushed   bool
 	// held is a set that waits to see whether a miss of its key is listed next.
 	held   record
 	heldOp *operation
@@ -115,8 +116,9 @@ func (m *mapper) releasesLock(r *record, op *operation) bool {
 func (m *mapper) skipped(r *record, op *operation) {
 	op.counts[skip] += r.count
 	if op.name == "flushall" || op.name == "flushdb" {
+		m.flushed = true
 		for i := range m.states {
-			m.states[i].cachedUntil = 0
+			m.states[i].cachedUntil = uncached
 		}
 	} else if id := m.keys.find(r.key); r.ttl >= 0 && id > 0 && int(id) <= len(m.states) {
 		m.states[id-1].expire(r)
@@ -134,12 +136,12 @@ func (m *mapper) plain(r *record, op *operation) error {
 	}
 	switch op.counts[op.action] += r.count; {
 	case op.action == Read:
-		state.read(r, m.options.FillWithin)
+		state.read(r, m.options, !m.blind && !m.flushed)
 		return nil
 	case op.removes:
-		state.cachedUntil = 0
+		state.cachedUntil = uncached
 	case op.suspect:
-		m.suspicion.note(state, r, op.name, m.in.line, m.options.FillWithin)
+		m.suspicion.note(state, r, op.name, m.in.line, m.options)
 	}
 	state.deleted, state.filling = op.action == Delete, false
 	return nil
@@ -160,9 +162,11 @@ func (m *mapper) store(r *record, op *operation) (err error) {
 	if err != nil {
 		return err
 	}
-	fills := state.store(r, m.options.FillWithin)
+	fills := state.store(r, m.options)
 	if op.action == fill {
 		fills = r.count
+	} else if state.doubtful {
+		m.recording.GuessedFills += fills
 	}
 	op.counts[fill], op.counts[Write] = op.counts[fill]+fills, op.counts[Write]+r.count-fills
 	if fills < r.count {

@@ -13,6 +13,8 @@ type Report struct {
 	// Columns has the heading or number of each column of a csv that was used, and TimeUnit the unit of its times if they are numbers.
 	Columns  map[string]string `json:"columns,omitempty"`
 	TimeUnit string            `json:"time_unit,omitempty"`
+	// Unused has the other headings.
+	Unused []string `json:"unused_columns,omitempty"`
 	// Records counts rows, and each key of a command on several.
 	Records  int64 `json:"records"`
 	Requests int64 `json:"requests"`
@@ -23,6 +25,8 @@ type Report struct {
 	Operations []Mapping `json:"operations,omitempty"`
 	// Unmet lists operations that the options name and the trace doesn't have.
 	Unmet []string `json:"unmet_operations,omitempty"`
+	// GuessedFills counts the fills whose get may have hit, in which case they were writes.
+	GuessedFills int64 `json:"guessed_fills"`
 	// NoRepeats means that no key comes twice, which is what reading the wrong column looks like.
 	NoRepeats bool `json:"no_repeats"`
 	// TitleLines counts lines above the header, and repeats of it.
@@ -84,6 +88,8 @@ func (r *Report) Notes() (notes []string) {
 		}
 	}
 	add(len(columns) > 0, "columns: %s", strings.Join(columns, ", "))
+	add(len(r.Unused) > 0, "columns not used: %s", strings.Join(r.Unused, ", "))
+	add(r.GuessedFills > 0, "fills that are guessed, being among the first sets of their key: %s; if the application writes through, they may be writes", humanize.Comma(r.GuessedFills))
 	add(r.TimeUnit != "", "the unit of its times is taken to be 1%s", r.TimeUnit)
 	add(r.TitleLines > 0, "lines skipped as titles or headers: %s", humanize.Comma(r.TitleLines))
 	add(r.NoRepeats, "no key comes twice, so nothing can hit; check `format` and `columns.key`")

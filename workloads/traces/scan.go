@@ -49,6 +49,8 @@ func scan(ctx context.Context, path string, file io.Reader, options Options, key
 		return nil, fmt.Errorf("%s: record %d: %w", path, in.line, err)
 	case err != nil:
 		return nil, fmt.Errorf("%s:%d: %w", path, max(in.line, 1), err)
+	case m.recording.Columns["count"] != "" && !m.timed && m.recording.Records >= 20 && keys.Len()-known == m.recording.Records:
+		return nil, fmt.Errorf("%s has a count and one row for each key, so it is a table of totals; a replay needs the order of the requests", path)
 	case m.recording.Requests == 0 && m.recording.Skipped > 0:
 		return nil, fmt.Errorf("%s holds no requests: all %d of its operations were skipped", path, m.recording.Skipped)
 	case m.recording.Requests == 0:

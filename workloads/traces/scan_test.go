@@ -122,6 +122,7 @@ func TestEachFormatIsFoundAndReadHoweverItWasSaved(t *testing.T) {
 
 func TestKeysWithSeparatorsAreStillKeys(t *testing.T) {
 	expect(t, "user,id,5\nfeed|get|1700000000\na;b\nkey\n", "", false, "read user,id,5, read feed|get|1700000000, read a;b, read key")
+	expect(t, "product 1\nproduct 2\n", "", false, "read product 1, read product 2")
 }
 
 func TestTheWrongColumnIsNotTakenForTheKeyInSilence(t *testing.T) {
@@ -153,10 +154,11 @@ func TestACSVIsReadAsPeopleSaveIt(t *testing.T) {
 		"when,what,Item No,size\n0,fetch,a,1024\n1500,purge,b,1e6\n": `columns = { time = "when", op = 2, Key = "item no" }
 			time_unit = "ms"
 			operations = { read = "fetch", write = ["PURGE"] }`,
-		"time,op,key,size\n999.125,get,a,1024\n\"1,000.625\",set,b,\"1,000,000.0\"\n": "",
-		"time;op;key;size\n999,125;get;a;1024\n1.000,625;set;b;1.000.000\n":           "",
-		"0,get,a,1024\n1.5,set,b,1e6\n":                                               "columns = { time = 1, op = 2, key = 3, size = 4 }",
-		"when,what,item,n\n0,get,a,1024\n1.5,set,b,1e6":                               "columns = { time = 1, op = 2, key = 3, size = 4 }",
+		"time,op,key,size\n999.125,get,a,1024\n\"1,000.625\",set,b,\"1,000,000.0\"\n":    "",
+		"time;op;key;size\n999,125;get;a;1024\n1.000,625;set;b;1.000.000\n":              "",
+		"ID,4711\nURL,shop.example.com\ntime,op,key,size\n0,get,a,1024\n1.5,set,b,1e6\n": "",
+		"0,get,a,1024\n1.5,set,b,1e6\n":                                                  "columns = { time = 1, op = 2, key = 3, size = 4 }",
+		"when,what,item,n\n0,get,a,1024\n1.5,set,b,1e6":                                  "columns = { time = 1, op = 2, key = 3, size = 4 }",
 	} {
 		expect(t, text, toml, true, want)
 	}
@@ -178,7 +180,16 @@ func TestAFillIsNoWrite(t *testing.T) {
 		// With neither, a csv is the application's log unless it is said not to be.
 		{"op,key\nget,a\nset,a\n", "", "read a, write a"},
 		{"op,key\nget,a\nset,a\nset,a\n", `operations.fill-or-write = "set"`, "read a, write a"},
-		{"op,key,hit\ndelete,a,\nget,a,0\nset,a,\n", "", "delete a, read a, write a"},
+		{"op,key,hit\ndelete,a,\nget,a,0\nset,a,\n", `operations.delete = "delete"`, "delete a, read a, write a"},
+		// At a cache a delete is an invalidation, and the set after the next miss is a fill.
+		{"op,key,hit\ndelete,a,\nget,a,0\nset,a,\n", "", "write a, read a"},
+		{"op,key\ndelete,a\nget,a\nset,a\n", `operations.fill-or-write = "set"`, "write a, read a"},
+		{"timestamp,key,key_size,value_size,client_id,operation,ttl\n0,a,1,5,1,get,0\n0,a,1,5,1,set,9\n0,a,1,0,1,delete,0\n", "", "read a, write a, write a"},
+		// A key's first gets may have hit, so they account only for sets that come at once. After a delete they can't have.
+		{"time,op,key,ttl\n0.1,get,a,\n0.2,get,a,\n0.3,set,a,9\n0.9,set,a,9\n", "", "read a, read a, write a"},
+		{"time,op,key,ttl\n0.1,get,a,\n0.9,set,a,9\n", "", "read a, write a"},
+		{"time,op,key,ttl\n1,get,a,\n2,set,a,9\n", "", "read a"},
+		{"time,op,key,ttl\n0,del,a,\n0.1,get,a,\n3.9,set,a,9\n", "", "write a, read a"},
 		{"op,key\nget,a\nget,s:1\n", `ignore = "^s:"`, "read a"},
 	} {
 		expect(t, c.text, c.toml, false, c.want)
@@ -200,6 +211,7 @@ func TestARealCapture(t *testing.T) {
 		"  write: unlink 2, set 1, del 1, hset 1, incr 1",
 		"  fill (skipped): hset 3, mset 2, set 1, setnx 1, setex 1",
 		"  skip: command 2, ping 1, get 1, del 1, eval 1, pexpire 1, multi 1, exec 1, select 1",
+		"  fills that are guessed, being among the first sets of their key: 5; if the application writes through, they may be writes",
 	}
 	if got := r.Lines("x"); !slices.Equal(got, want) || r.Requests+r.Skipped != r.Records {
 		t.Errorf("%d records:\n%s", r.Records, strings.Join(got, "\n"))
@@ -274,6 +286,12 @@ func TestBadTracesAreRefusedWithTheLineAndCause(t *testing.T) {
 		{"1700000000 a 120\n", "", "x: its lines look like a log"},
 		{`10.0.0.1 - - [31/Jan/2024:12:00:00 +0000] "GET /a"`, "", "x: its lines look like a log"},
 		{`{"key": "a", "op": "get"}`, "", "x: its lines look like a log"},
+		{"time key size\n0 7 100\n0 8 100\n", "", "x: its lines look like a log"},
+		{"GET a\nSET b\n", "", "x: its lines look like a log"},
+		{"0,7,100\n0,8,100\n", "", `x:1: none of "0", "7", "100" is a heading`},
+		{"offset_ms,key\n0,a\n", "", `the column "offset_ms" may be the time`},
+		{"logged,key\n31/01/2024 10:00:00,a\n", "", "which may be the time"},
+		{"key,count\n" + strings.ReplaceAll("a b c d e f g h i j k l m n o p q r s t ", " ", ",5\n"), "", "a table of totals"},
 		{"when,key\n1700000000,a\n", "", `x:2: column 1 holds "1700000000", which may be the time`},
 		{"what,key\nset,a\n", "", `x:2: column 1 holds "set", which may be the op`},
 		{"op,key\nget,a\npurge,a\n", "", `x:3: unknown operation "purge"`},

@@ -36,7 +36,7 @@ func (t *table) next(r *record) error {
 	}
 	if !t.begun {
 		if t.begun = true; t.options.Format == "csv" {
-			if err := t.columns.checkUnused(cells, t.options.Columns); err != nil {
+			if err := t.columns.checkUnused(t.header, cells, t.options.Columns); err != nil {
 				return err
 			}
 		}

@@ -1,6 +1,7 @@
 package traces
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"regexp"
@@ -48,7 +49,7 @@ var (
 
 func looksLikeTime(cell []byte) bool {
 	_, isDate := new(clock).readDate(cell)
-	return isDate || epochLike.Match(cell)
+	return isDate || epochLike.Match(cell) || dayOrMonthFirst.Match(cell) && bytes.ContainsRune(cell, ':')
 }
 
 func (c *clock) read(cell []byte, separator byte) (time.Duration, error) {
