@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
-.PHONY: build test race lint bench docs results
+.PHONY: build test race lint bench docs notebooks results dist
 
 # Linked to glibc, each thread reserves 64 MB more address space, which counts against `ulimit -v`.
 build:
@@ -33,8 +33,15 @@ bench:
 docs:
 	go test ./internal/catalog -update
 
+# The lessons' output and charts.
+notebooks:
+	go test ./notebooks -run Lessons -update
+
 # The tour's summary and charts, which the README shows.
 results: build
 	rm -rf results/reference/tour
 	bin/cachelab run tour --out results/reference/tour
-	cd results/reference/tour && rm timeline.csv summary.csv *.hlog .cachelab-files.json
+	cd results/reference/tour && rm -f timeline.csv summary.csv report.html *.hlog .cachelab-files.json
+
+dist:
+	go run ./internal/dist

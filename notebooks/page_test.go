@@ -24,7 +24,7 @@ var (
 	chartPattern = regexp.MustCompile(`\]\((charts/\d\d-([^)]+))\)`)
 	hereDocument = regexp.MustCompile(`(?ms)\Acat > (\S+) <<'EOF'\n(.*?)^EOF\n`)
 	// Only words that no shell would change, so that what runs here is what a reader runs.
-	plainCommand = regexp.MustCompile(`\Acachelab((?: +[\w.,=+/-]+)+)(?: > ([\w.-]+))?\n`)
+	plainCommand = regexp.MustCompile(`\Acachelab((?: +[\w.,=+/-]+)+)\n`)
 	resultsLine  = regexp.MustCompile(`(?m)^Results are in (.+)$`)
 )
 
@@ -88,12 +88,10 @@ func (p page) script(script string, exit int, draws bool) (output string) {
 		if script = script[len(command[0]):]; script == "" {
 			want = exit
 		}
-		if !draws && (args[0] == "run" || args[0] == "advise") {
+		if !draws && args[0] == "run" {
 			args = append(args, "--no-report")
 		}
-		if output = p.cachelab(args, want); command[2] != "" {
-			p.write(command[2], output)
-		}
+		output = p.cachelab(args, want)
 	}
 	return output
 }
