@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
-.PHONY: build test race lint bench docs notebooks results dist
+.PHONY: build test race lint bench fidelity docs notebooks results dist
 
 # Linked to glibc, each thread reserves 64 MB more address space, which counts against `ulimit -v`.
 build:
@@ -12,7 +12,7 @@ test:
 
 # The packages in which goroutines meet.
 race:
-	go test -race -short ./sim ./lab ./cli
+	go test -race -short ./sim ./lab ./cli ./internal/pace ./internal/liveredis
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run
@@ -29,9 +29,18 @@ bench:
 	go test -run '^$$' -bench Builtin -benchtime 1x ./lab
 	go test -run '^$$' -bench Saved -benchtime 3x ./lab
 	go test -run '^$$' -bench 'Advise|FindCapacity' -benchtime 1x ./lab
+	go test -run '^$$' -bench 'Explore|Explain' -benchtime 1x ./lab
+	go test -run '^$$' -bench Report -benchtime 9x ./lab
+	go test -run '^$$' -bench Redraw -benchtime 21x ./internal/playground
+	go test -run '^$$' -bench Speed -benchtime 5x ./internal/fidelity
+
+# The simulator against a real redis-server. It takes 18 minutes, and rewrites docs/fidelity.md.
+fidelity:
+	go test -run '^$$' -bench Fidelity -benchtime 1x -timeout 1h ./internal/fidelity -update
 
 docs:
 	go test ./internal/catalog -update
+	go test ./lab -run 'Guarantees|IncidentsRaces' -update-races
 
 # The lessons' output and charts.
 notebooks:
