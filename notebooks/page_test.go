@@ -36,7 +36,7 @@ var parts = map[string]*regexp.Regexp{
 	"diagram":   regexp.MustCompile(`(?m)^.* cache +db\n(?:.+\n)+\n(?:.+\n)*?.*\.\n`),
 	"converges": regexp.MustCompile(`(?m)^\S.*\n  converges .*\n`),
 	"fresh":     regexp.MustCompile(`(?m)^\S.*\n  converges .*\n  fresh .*\n`),
-	"scope":     regexp.MustCompile(`(?m)^.* schedules through .*\n(?:  .*\n)+.*\n`),
+	"scope":     regexp.MustCompile(`(?m)^.* schedules through .*\n(?:  .*\n)+(.*\n)`),
 }
 
 // A page is a lesson being run in an empty folder of its own.
