@@ -77,7 +77,7 @@ func TestEveryLinkLeadsToAFileAndEveryFileHasALink(t *testing.T) {
 }
 
 func TestTheGlossarysNamesExist(t *testing.T) {
-	for _, name := range regexp.MustCompile("(?m)^\\|[^|]*").FindAllString(read(t, "glossary.md"), -1) {
+	for _, name := range regexp.MustCompile(`(?m)^\|[^|]*`).FindAllString(read(t, "glossary.md"), -1) {
 		for i, word := range strings.Split(name, "`") {
 			if i%2 == 1 {
 				page{T: t}.cachelab([]string{"show", word}, 0)
