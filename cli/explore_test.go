@@ -71,7 +71,7 @@ sweep."strategy.delayed-double-delete.delay" = ["50ms", "1s"]`)
 		}
 	}
 	text, _ = cachelab(t, exitFailed, "explore", "lease", "cdc+lease", "--each-fault", "--writers", "1")
-	mustContain(t, strings.Join(strings.Fields(text), " "), "lease CF -- -- CF CF -- CF CF CF CF cdc+lease C- C- C- C- C- -- C- C- C- C-")
+	mustContain(t, strings.Join(strings.Fields(text), " "), "lease CF -- -- CF CF -- CF CF CF CF CF cdc+lease C- C- C- C- C- -- C- C- C- C- C-")
 }
 
 func TestExplainCountsAndDraws(t *testing.T) {

@@ -17,6 +17,8 @@ func TestAMechanismFromAnotherModuleWorksEverywhere(t *testing.T) {
 		{[]string{"go", "build", "-o", program, "."}, ""},
 		{[]string{program, "run", "blip.toml", "--out", t.TempDir()}, "2 expectations hold"},
 		{[]string{program, "show", "load-retry"}, `load-retry.wait = "100ms"`},
+		{[]string{program, "explore", "load-retry+lease", "--writers", "1"}, "converges      holds"},
+		{[]string{program, "explain", "incident-late-fill", "--strategy", "load-retry", "--seed", "1"}, "late fill"},
 		{[]string{program, "list", "mechanisms"}, "A load that fails"},
 		{[]string{"go", "test", "-bench", ".", "-benchtime", "1x"}, "0 model-error-ratio"},
 	} {

@@ -140,28 +140,30 @@ event = [{ kind = "lose-deletes", at = "300ms", until = "400ms", share = 1 }]`
 // Within the explorer's assumptions no request times out, and each event here is one of its faults.
 func TestWhereFreshHoldsNoSimulatedReadIsStale(t *testing.T) {
 	skipIfShort(t)
-	events := map[Fault]string{
+	worlds := map[Fault]string{
 		"evict": "redis.max_keys = 15", "failed-write": "db.write_failures = 0.3", "reorder": "queue.reorder = 0.5", "duplicate": "queue.duplicates = 0.5",
-		"lost-delete": `event = [{ kind = "lose-deletes", at = "0s", until = "2s", share = 0.2 }]`, "replica-lag": `db.replica_lag = "20ms"`,
+		"lost-delete": `event = [{ kind = "lose-deletes", at = "0s", until = "1s", share = 0.2 }]`, "replica-lag": `db.replica_lag = "20ms"`,
+		"crash": `event = [{ kind = "crash", at = "500ms", until = "600ms" }]`,
 	}
+	const inline, deletes = "strategy.cdc.delete_inline=true", "workload.deletes=0.003"
 	held, violated := 0, 0
 	for _, c := range []struct {
-		strategy string
-		fault    Fault
+		strategy, set string
+		fault         Fault
+		maxPause      time.Duration
 	}{
-		{"no-cache", ""}, {"lease", ""}, {"lease+replicas", ""}, {"lease+logical-expiry", ""}, {"lease+xfetch", ""}, {"lease+tombstone", ""},
-		{"lease+null-cache", ""}, {"lease+bloom", ""}, {"lease+delete-retry", ""}, {"write-then-set+version-guard", ""},
-		{"lease", "evict"}, {"lease", "failed-write"}, {"write-then-set+version-guard", "failed-write"},
+		{strategy: "no-cache", fault: "crash"}, {strategy: "lease"}, {strategy: "lease+replicas"}, {strategy: "lease+tombstone"},
+		{strategy: "lease+logical-expiry", set: "strategy.ttl=50ms"}, {strategy: "lease+xfetch", set: "strategy.ttl=50ms"},
+		{strategy: "lease+null-cache", set: deletes}, {strategy: "lease+bloom"}, {strategy: "lease+delete-retry"},
+		{strategy: "write-then-set+version-guard", fault: "failed-write"}, {strategy: "lease", fault: "evict"},
+		{strategy: "lease", set: "strategy.lease.timeout=3ms", fault: "lock-expiry"}, {strategy: "tombstone", maxPause: time.Second},
+		{strategy: "cdc+lease", set: inline, fault: "reorder"}, {strategy: "cdc+lease", set: inline, fault: "duplicate"},
 		// These show that the simulation is able to find a stale read.
-		{"write-then-delete", ""}, {"lock", ""}, {"lease+singleflight", ""}, {"lease+local-cache", ""}, {"cdc+lease", ""},
-		{"lease", "lost-delete"}, {"lease", "replica-lag"}, {"write-then-set+version-guard", "evict"},
+		{strategy: "write-then-delete"}, {strategy: "lock"}, {strategy: "lease+singleflight"}, {strategy: "lease+local-cache"}, {strategy: "cdc+lease"},
+		{strategy: "lease", fault: "lost-delete"}, {strategy: "lease", fault: "replica-lag"}, {strategy: "write-then-set+version-guard", fault: "evict"},
 	} {
-		set := []string{"app.timeout=never", "seeds=3", "duration=1s"}
-		if strings.Contains(c.strategy, "logical-expiry") || strings.Contains(c.strategy, "xfetch") {
-			set = append(set, "strategy.ttl=50ms")
-		}
-		e := onBusyRows(t, events[c.fault], c.strategy, set...)
-		options := ExploreOptions{Properties: []Property{"fresh"}, Quick: true}
+		e := onBusyRows(t, worlds[c.fault], c.strategy, strings.Fields("app.timeout=never seeds=3 duration=1s "+c.set)...)
+		options := ExploreOptions{Properties: []Property{"fresh"}, Quick: true, MaxPause: c.maxPause}
 		if c.fault != "" {
 			options.Faults = []Fault{c.fault}
 		}
@@ -180,7 +182,7 @@ func TestWhereFreshHoldsNoSimulatedReadIsStale(t *testing.T) {
 			t.Errorf("%s: fresh %s, and a simulation has %v stale reads", name, verdict, stale)
 		}
 	}
-	if held != 13 || violated != 8 {
+	if held != 15 || violated != 8 {
 		t.Errorf("fresh holds in %d cases and is violated in %d", held, violated)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab/diagram"
 	"example.com/cachelab/strategies"
+	"example.com/cachelab/workloads"
 )
 
 // The explorer's words are strings, spelt as on the command line: "converges", "lost-delete", "holds".
@@ -126,7 +127,8 @@ var combinations = []string{
 }
 
 // Explore tries every order of a few requests for one row, under each of the experiment's strategies.
-// Nothing else in the experiment matters to it. If ctx ends, it returns ctx's error at once.
+// Of the rest of the experiment it heeds only whether a workload inserts or deletes.
+// If ctx ends, it returns ctx's error at once.
 func (e *Experiment) Explore(ctx context.Context, options ExploreOptions) (*Exploration, error) {
 	if err := options.check(); err != nil {
 		return nil, InputError{err}
@@ -216,14 +218,16 @@ type subject struct {
 	name     string
 	strategy *strategies.Strategy
 	recipe   experiment.Recipe
+	writes   []explore.Write
 }
 
 // subjects has a strategy more than once if a sweep changes its parameters, and then names the values.
 func (e *Experiment) subjects() (all []subject) {
+	writes := e.kindsOfWrite()
 	for i := range e.plan.Points[0].Strategies {
 		var variants []subject
 		for _, p := range e.plan.Points {
-			s := subject{p.Strategies[i].Name, p.Strategies[i].Strategy, p.Recipe(i)}
+			s := subject{p.Strategies[i].Name, p.Strategies[i].Strategy, p.Recipe(i), writes}
 			if !slices.ContainsFunc(variants, func(old subject) bool { return slices.Equal(old.recipe.Set, s.recipe.Set) }) {
 				variants = append(variants, s)
 			}
@@ -241,10 +245,25 @@ func (e *Experiment) subjects() (all []subject) {
 	return all
 }
 
+func (e *Experiment) kindsOfWrite() (kinds []explore.Write) {
+	for _, p := range e.plan.Points {
+		for _, w := range p.Config.Workloads {
+			steady, ok := w.Settings.(workloads.Steady)
+			if ok && steady.Shares().Inserts > 0 {
+				kinds = append(kinds, explore.Insert)
+			}
+			if ok && steady.Shares().Deletes > 0 {
+				kinds = append(kinds, explore.Delete)
+			}
+		}
+	}
+	return inOrder(explore.Writes, kinds...)
+}
+
 // explore is given the row with fewer faults, which is empty if there is none.
 func (s subject) explore(ctx context.Context, options ExploreOptions, faults []Fault, fewer *ExploreRow) (ExploreRow, error) {
 	q := explore.Question{
-		Name: s.name, Strategy: s.strategy, Scenes: options.Scenes, Faults: faults, MaxPause: options.MaxPause, Properties: Properties(), Quick: options.Quick,
+		Name: s.name, Strategy: s.strategy, Scenes: options.Scenes, Faults: faults, MaxPause: options.MaxPause, Properties: Properties(), Quick: options.Quick, Writes: s.writes,
 		Timeout: cmp.Or(options.Timeout, DefaultExploreTimeout), MaxBytes: cmp.Or(options.MaxMemory, DefaultExploreMemory), MaxStates: options.MaxStates,
 	}
 	if len(options.Properties) > 0 {

@@ -3,7 +3,6 @@ package lab
 import (
 	"errors"
 	"runtime"
-	"strings"
 	"testing"
 	"time"
 
@@ -68,13 +67,18 @@ func BenchmarkExploreDefaultScene(b *testing.B) {
 }
 
 func BenchmarkExploreThreeReadersTwoWriters(b *testing.B) {
-	for _, fault := range Faults() {
-		b.Run(string(fault), func(b *testing.B) {
-			timeSearches(b, strings.Fields("write-then-delete lease lock cdc+lease mq-update+version-guard"), func(string) []ExploreOptions {
-				return []ExploreOptions{{Scenes: []Scene{{Readers: 3, Writers: 2}}, Faults: []Fault{fault}}}
-			})
-		})
+	with := func(faults ...Fault) func(string) []ExploreOptions {
+		return func(string) (cases []ExploreOptions) {
+			for _, fault := range faults {
+				cases = append(cases, ExploreOptions{Scenes: []Scene{{Readers: 3, Writers: 2}}, Faults: []Fault{fault}})
+			}
+			return cases
+		}
 	}
+	b.Run("EachFault", func(b *testing.B) {
+		timeSearches(b, []string{"write-then-delete", "lease", "cdc+lease"}, with(Faults()...))
+	})
+	b.Run("EachMechanism", func(b *testing.B) { timeSearches(b, singleMechanisms(), with("evict")) })
 }
 
 func BenchmarkExploreMatrix(b *testing.B) {

@@ -214,3 +214,15 @@ func TestTheSearchFindsTheTwoClassicRaces(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExperimentsDeletesAndPagesAreNotPassedOver(t *testing.T) {
+	const text = "data.group_size = 10\nworkload = [{ deletes = 0.01 }]"
+	e, err := Parse(t.Context(), "x", []byte(text), Options{Strategies: []string{"write-then-set+version-guard"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := e.Explore(t.Context(), ExploreOptions{})
+	if err != nil || found.Rows[0].Verdicts["converges"] != Violated || !slices.Contains(found.Rows[0].Cuts, "list pages are left out") {
+		t.Errorf("got %+v, %v", found, err)
+	}
+}

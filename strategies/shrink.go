@@ -22,6 +22,9 @@ const (
 func (s *Strategy) OnOneRow(instances int) (small *Strategy, cuts []string) {
 	small = &Strategy{s.setup, slices.Clone(s.uses)}
 	setup := &small.setup
+	if setup.GroupSize > 0 {
+		cuts = append(cuts, "list pages are left out")
+	}
 	setup.oneRow, setup.Rows, setup.Instances, setup.GroupSize = true, 1, instances, 0
 	if len(setup.Parts) > fewParts {
 		setup.Parts, setup.PartShares = setup.Parts[:fewParts], setup.PartShares[:fewParts]

@@ -29,7 +29,8 @@ func faultsOf(plan *experiment.Experiment) []explore.Fault {
 			explore.ReplicaLag:  event("replica-lag") || c.DB.ReplicaLag > 0,
 			explore.Reorder:     c.Queue.Reorder > 0,
 			explore.Duplicate:   c.Queue.Duplicates > 0,
-			explore.Disconnect:  event("lose-messages"),
+			explore.Disconnect:  event("redis-down", "failover"),
+			explore.LostNotice:  event("lose-messages"),
 		}[fault]
 	}
 	return slices.DeleteFunc(slices.Clone(explore.Faults), func(fault explore.Fault) bool {

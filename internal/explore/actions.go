@@ -20,7 +20,7 @@ const (
 	runJob                       // likewise; the variant is the job
 	readLast                     // likewise
 	crashOne                     // likewise
-	replicate                    //
+	replicate                    // of the oldest commit
 	endHold                      // of a key
 	expireLock                   // likewise
 	evictKey                     // likewise
@@ -31,13 +31,15 @@ type action struct {
 	kind actionKind
 	// of is the place in the state of what it happens to.
 	of int
-	// variant is zero for the usual outcome. Otherwise it is a choice, or faulty, or aged.
+	// variant is zero for the usual outcome. Otherwise it is a choice, or one of those below.
 	variant int
 }
 
 const (
-	faulty = 1
-	aged   = 2
+	faulty = 1 + iota
+	aged   // of a GET
+	slow   // of a load, for a mechanism that may look at how long it took
+	unsaid // of a notice that is lost without a word
 )
 
 // mostChoices is the widest Choose that is tried in full.
@@ -86,7 +88,7 @@ func (w *world) actions(list []action, s *state) []action {
 	if s.zone == nil {
 		return list
 	}
-	return list[:start+len(slices.DeleteFunc(list[start:], func(a action) bool { return !s.zone.allows(w.timerOf(s, a)) }))]
+	return list[:start+len(slices.DeleteFunc(list[start:], func(a action) bool { return !s.zone.allows(w.endsTimer(s, a)) }))]
 }
 
 // variants appends the ways in which a process can go on.
@@ -101,13 +103,21 @@ func (w *world) variants(list []action, s *state, i int) []action {
 		for n := 1; n < c.n; n++ {
 			list = append(list, action{proceed, i, n})
 		}
-	case c.kind == writing && w.may(s, failedWrite), c.kind == commanding && c.command.Op == fakeredis.OpDrop && w.may(s, lostDelete):
+	case c.kind == writing && w.may(s, failedWrite), c.kind == commanding && invalidates(p) && w.may(s, lostDelete):
 		list = append(list, action{proceed, i, faulty})
+	case c.kind == loading && w.foreign && !s.lastRead:
+		list = append(list, action{proceed, i, slow})
 	// Only a reader of the entry can tell that its logical expiry has passed, so that happens just before a read.
 	case c.kind == commanding && c.command.Op == fakeredis.OpGet && !s.lastRead && keyIn(s.redis.view, c.command.Key).Entry.FreshUntil > 0:
 		list = append(list, action{proceed, i, aged})
 	}
 	return list
+}
+
+// invalidates reports whether a process's command is a delete, or else stores or announces a write.
+func invalidates(p *proc) bool {
+	cmd := &p.at.call.command
+	return cmd.Op == fakeredis.OpDrop || !loads(p) && (cmd.Op == fakeredis.OpPut || cmd.Op == fakeredis.OpPublish)
 }
 
 // deliveries follows the simulated queue: a row's messages go to one consumer, in order.
@@ -136,6 +146,9 @@ func deliverable(s *state, i int) bool {
 func (w *world) notifications(list []action, s *state, kind actionKind, instance int) []action {
 	if list = append(list, action{kind: kind, of: instance}); w.may(s, disconnect) {
 		list = append(list, action{kind, instance, faulty})
+	}
+	if w.may(s, lostNotice) {
+		list = append(list, action{kind, instance, unsaid})
 	}
 	return list
 }
@@ -172,7 +185,9 @@ func (w *world) mishaps(list []action, s *state) []action {
 		key := &s.redis.view[i]
 		if key.Entry.Held {
 			list = append(list, action{kind: endHold, of: i})
-		} else if w.may(s, evict) {
+		}
+		// If pauses have no bound, a tombstone may end at any step as it is.
+		if w.may(s, evict) && (!key.Entry.Held || w.MaxPause > 0) {
 			list = append(list, action{kind: evictKey, of: i})
 		}
 		if key.TokenLeft > 0 && w.may(s, lockExpiry) {
@@ -190,7 +205,7 @@ func (w *world) mishaps(list []action, s *state) []action {
 // take carries an action out, with all that follows at once.
 func (w *world) take(s *state, a action) {
 	if s.quiet, s.hearing = false, 0; s.zone != nil && s.moving == nil {
-		s.zone = s.zone.after(w.timerOf(s, a))
+		s.zone = s.zone.after(w.endsTimer(s, a))
 	}
 	switch a.kind {
 	case proceed:
@@ -205,7 +220,7 @@ func (w *world) take(s *state, a action) {
 		s.hearing = 1 + a.of
 		fallthrough
 	case notify:
-		w.notify(s, a.of, a.variant == faulty)
+		w.notify(s, a.of, a.variant)
 	case runJob:
 		w.open(s, w.launchJob(s, a.of, a.variant))
 	case readLast:
@@ -267,18 +282,20 @@ func (w *world) enqueue(s *state, m queued) {
 	s.queue = slices.Insert(s.queue, at, m)
 }
 
-// notify has an instance hear its next notice. One that is cut off misses it, and will hear that it was.
-func (w *world) notify(s *state, instance int, cutOff bool) {
+// notify has an instance hear its next notice, or miss it. One that was cut off will hear that it was.
+func (w *world) notify(s *state, instance, variant int) {
 	in := &s.instances[instance]
 	heard := in.notices[0]
-	if cutOff {
+	switch in.notices = in.notices[1:]; variant {
+	case faulty:
 		s.spent |= disconnect
-		in.notices = append([]*notice{w.notice(strategies.Notice{Channel: strategies.ChannelReconnected})}, in.notices[1:]...)
-	} else {
-		in.notices = in.notices[1:]
+		in.notices = append([]*notice{w.notice(strategies.Notice{Channel: strategies.ChannelReconnected})}, in.notices...)
+	case unsaid:
+		s.spent |= lostNotice
+	default:
 		w.advance(s, w.launch(s, heard.id.withInt(instance), actor{role: story.Listener, instance: instance, notice: heard}))
 	}
-	w.narrator.heard(s, instance, heard, cutOff)
+	w.narrator.heard(s, instance, heard, variant != 0)
 }
 
 // crash restarts an instance. Requests that have yet to arrive find it up again.

@@ -47,10 +47,11 @@ const (
 	Reorder     Fault = "reorder"
 	Duplicate   Fault = "duplicate"
 	Disconnect  Fault = "disconnect"
+	LostNotice  Fault = "lost-notice"
 )
 
 // Faults lists them all.
-var Faults = []Fault{LostDelete, Crash, Evict, FailedWrite, ReplicaLag, LockExpiry, Reorder, Duplicate, Disconnect}
+var Faults = []Fault{LostDelete, Crash, Evict, FailedWrite, ReplicaLag, LockExpiry, Reorder, Duplicate, Disconnect, LostNotice}
 
 // A set has a bit for each of Properties, or each of Faults.
 type set uint16
@@ -74,6 +75,7 @@ const (
 	reorder
 	duplicate
 	disconnect
+	lostNotice
 )
 
 func setOf[T comparable](all []T, members ...T) (s set) {
@@ -105,6 +107,8 @@ type Question struct {
 	// MaxPause, unless zero, bounds the time from each step of an actor to its next.
 	MaxPause   time.Duration
 	Properties []Property
+	// Writes are kinds, besides updates, for the default scenes to have.
+	Writes []Write
 	// Quick settles for a shortest schedule of the first scene that has one.
 	Quick bool
 	// These cut the search short. Zero means no limit.
@@ -153,7 +157,10 @@ func Explore(ctx context.Context, q Question) (*Answer, error) {
 	err := supervise(ctx, func(w *watch) error {
 		w.limit(q.Timeout)
 		if _, a.Cuts = q.Strategy.OnOneRow(1); len(a.Scenes) == 0 {
-			a.Scenes = defaultScenes(q.Strategy)
+			a.Scenes = defaultScenes(q.Strategy, q.Writes)
+		}
+		if isForeign(q.Strategy) {
+			lookForHiddenState(q, w)
 		}
 		for _, scene := range smallestFirst(a.Scenes, q.pruning == pruning{}) {
 			if !q.Quick || len(a.Violations) < len(q.Properties) {
@@ -185,6 +192,16 @@ func Explore(ctx context.Context, q Question) (*Answer, error) {
 		a.CutShort = ""
 	}
 	return a, nil
+}
+
+// lookForHiddenState runs the real code for every step of a small scene. If two histories that
+// look the same lead to different calls, the search panics with errUnrepeatable.
+func lookForHiddenState(q Question, w *watch) {
+	const enough = 1000
+	for _, requests := range [][2]int{{1, 1}, {2, 0}} {
+		q.pruning, q.MaxStates, q.Properties, q.Quick = pruning{noMemory: true}, enough, Properties, false
+		searchScene(newWorld(&q, Scene{requests[0], requests[1], Shared, Empty, Update}, w), &Answer{Violations: map[Property]*Violation{}})
+	}
 }
 
 // Replay runs one schedule of the Question's first scene again, and draws it.

@@ -100,6 +100,8 @@ func TestEachFaultBreaksWhatItShould(t *testing.T) {
 		scenes   []Scene
 	}{
 		{"lease", LostDelete, Converges, nil},
+		{"write-then-set+version-guard", LostDelete, Converges, nil},
+		{"lease+local-cache", LostNotice, Converges, scene(1, 1, Apart)},
 		{"lease", Crash, Converges, nil},
 		{"lease", ReplicaLag, Converges, nil},
 		{"lock", Evict, SingleLoad, nil},
@@ -153,10 +155,12 @@ func TestADelayIsEnoughOnlyIfPausesAreShorter(t *testing.T) {
 		{"delayed-double-delete", ReplicaLag, 260 * time.Millisecond, Violated},
 		{"tombstone", "", 1999 * time.Millisecond, Holds},
 		{"tombstone", "", 2001 * time.Millisecond, Violated},
+		{"tombstone", Evict, time.Second, Violated},
+		{"delayed-double-delete+db-limit db-limit.concurrency=100", "", 499 * time.Millisecond, Holds},
 		{"write-then-delete", "", time.Millisecond, Violated},
 	} {
 		q := question(t, c.strategy)
-		q.Properties, q.Faults, q.MaxPause, q.Scenes = []Property{Converges}, faults(c.fault), c.pause, scene(2, 1, Apart)
+		q.Properties, q.Faults, q.MaxPause, q.Scenes = []Property{Converges}, faults(c.fault), c.pause, slices.Concat(scene(2, 1, Apart), scene(2, 1, Shared))
 		if got := answer(t, q).Verdicts[Converges]; got != c.want {
 			t.Errorf("%s %s with pauses up to %s: got %s, want %s", c.strategy, c.fault, c.pause, got, c.want)
 		}
@@ -224,7 +228,7 @@ func TestTheShortcutsChangeNoOutcome(t *testing.T) {
 			q, scenes := question(t, strategy), [][]Scene{scene(2, 0, Shared), scene(1, 1, Apart, "due"), scene(1, 1, Apart, "insert")}
 			if *thorough {
 				scenes = append(scenes, scene(2, 1, Shared), scene(2, 1, ByRole), scene(2, 1, Apart), scene(1, 2, Apart, "cached", "delete"))
-			} else if strings.Contains(strategy, "local-cache") || strings.Contains(strategy, "singleflight") {
+			} else if strategy == "lease+local-cache" || strings.Contains(strategy, "singleflight") {
 				scenes = append(scenes, scene(2, 1, Places[1+i%2]))
 			}
 			for _, q.Scenes = range scenes {
@@ -239,6 +243,19 @@ func TestTheShortcutsChangeNoOutcome(t *testing.T) {
 	}
 }
 
+func TestTheShortcutsChangeNoOutcomeWithBoundedPauses(t *testing.T) {
+	for _, strategy := range []string{
+		"delayed-double-delete", "delayed-double-delete delayed-double-delete.via=timer", "delayed-double-delete delayed-double-delete.via=sleep",
+		"tombstone+singleflight tombstone.hold=500ms", "delayed-double-delete+local-cache",
+	} {
+		q := question(t, strategy)
+		for _, q.MaxPause = range []time.Duration{300 * time.Millisecond, 600 * time.Millisecond} {
+			q.Scenes = scene(1, 1, Shared)
+			comparePruning(t, q, pruning{noShortcuts: true})
+		}
+	}
+}
+
 func TestTryingEveryScheduleToItsEndChangesNoOutcome(t *testing.T) {
 	for _, strategy := range trickyStrategies {
 		t.Run(strategy, func(t *testing.T) {
@@ -247,7 +264,7 @@ func TestTryingEveryScheduleToItsEndChangesNoOutcome(t *testing.T) {
 			if small, _ := q.Strategy.OnOneRow(1); len(small.Stack(0).Jobs) > 0 {
 				t.Skip("a job's schedules are too many, and a poller's have no end")
 			}
-			if strategy == "lease" || *thorough && (strategy == "lease+singleflight" || strategy == "lease+local-cache") {
+			if strategy == "set-then-write" || *thorough && strategy == "lease" {
 				scenes = append(scenes, scene(2, 1, Shared))
 			}
 			for _, q.Scenes = range scenes {

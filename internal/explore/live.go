@@ -13,6 +13,7 @@ import (
 
 // A liveInstance runs the strategy's own code, just long enough to learn one step.
 type liveInstance struct {
+	world *world
 	stack *strategies.Stack
 	heaps []heap // by memory
 	// processes has every one that has started, and tasks those that are about to.
@@ -27,12 +28,13 @@ type liveInstance struct {
 }
 
 func (w *world) newLive(index int) *liveInstance {
-	in := &liveInstance{stack: w.strategy.Stack(index), tasks: map[hash][]*liveProcess{}}
+	in := &liveInstance{world: w, stack: w.strategy.Stack(index), tasks: map[hash][]*liveProcess{}}
 	in.stack.Touched = func(_ *strategies.Call, memory int) { in.used |= partBit(memory) }
 	for i, enter := range in.stack.Enter {
 		// Other traffic may have made the key hot, though a scene's few reads never would.
 		in.stack.Enter[i] = func(c *strategies.Call) bool {
-			wasCold, answered := c.Cold, enter(c)
+			wasCold := c.Cold
+			answered := enter(c)
 			c.Cold = c.Cold && (wasCold || c.Choose(2) == 1)
 			return answered
 		}

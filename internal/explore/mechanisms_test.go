@@ -2,6 +2,7 @@ package explore
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -119,6 +120,17 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 				}
 			},
 		},
+		"a fill that gives up its token after a slow load": {
+			with: "lease+", property: Converges, conclusion: "Reader stored v1 after Writer's delete",
+			sound: func(*stack) {},
+			bug: func(s *stack) {
+				s.Shape = append(s.Shape, func(c *strategies.Call) {
+					if c.Put.Entry.LoadTime > time.Millisecond {
+						c.Put.IfToken = 0
+					}
+				})
+			},
+		},
 		"a delete that only the first instance sends": {
 			with: "lease+", property: Converges, conclusion: "never invalidated this key",
 			sound: func(*stack) {},
@@ -131,7 +143,7 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	} {
 		ask := func(install installer) *Answer {
 			q := question(t, c.with+"own", own(install))
-			q.Faults, q.Properties = faults(c.fault), []Property{c.property}
+			q.Faults, q.Properties, q.Scenes = faults(c.fault), []Property{c.property}, slices.Concat(scene(2, 0, Apart), scene(1, 2, Apart))
 			return answer(t, q)
 		}
 		if a := ask(c.sound); a.Verdicts[c.property] != Holds {
@@ -154,8 +166,9 @@ func beforeLoad(do step) installer {
 
 func TestWhatCannotBeSearchedInFullIsUnknown(t *testing.T) {
 	for reason, install := range map[string]installer{
-		"never comes":   beforeLoad(func(c *strategies.Call) error { return c.Await(c.NewSignal()) }),
-		"chooses among": beforeLoad(func(c *strategies.Call) error { c.Choose(1 << 40); return nil }),
+		"never comes":     beforeLoad(func(c *strategies.Call) error { return c.Await(c.NewSignal()) }),
+		"reads the clock": beforeLoad(func(c *strategies.Call) error { c.NoFill = c.Now() > time.Minute; return nil }),
+		"chooses among":   beforeLoad(func(c *strategies.Call) error { c.Choose(1 << 40); return nil }),
 		"more than 400": beforeLoad(func(c *strategies.Call) error {
 			for c.Sleep(time.Second) == nil {
 				c.Facts |= strategies.Waited
@@ -189,9 +202,25 @@ func TestAMechanismThatBreaksTheRulesIsAnError(t *testing.T) {
 			calls++
 			return c.Sleep(time.Duration(calls))
 		}),
+		"in strategies.NewMemory": func(s *stack) {
+			loading, load, invalidate := false, s.Load, s.Invalidate
+			s.Load = func(c *strategies.Call) error {
+				loading = true
+				defer func() { loading = false }()
+				return load(c)
+			}
+			s.Invalidate = func(c *strategies.Call) error {
+				if loading {
+					return nil
+				}
+				return invalidate(c)
+			}
+		},
 		"only through its ports": beforeLoad(func(*strategies.Call) error { <-blocked; return nil }),
 	} {
-		_, err := Explore(t.Context(), question(t, "lease+own", own(install)))
+		q := question(t, "lease+own", own(install))
+		q.Scenes = scene(1, 1, Shared)
+		_, err := Explore(t.Context(), q)
 		if _, panicked := errors.AsType[*sim.PanicError](err); err == nil || !strings.Contains(err.Error(), want) || panicked != strings.HasPrefix(want, "panic") {
 			t.Errorf("want %q, got %v", want, err)
 		}

@@ -104,7 +104,9 @@ func (n *narrator) called(s *state, p *proc, r *reply) {
 	default:
 		return
 	}
-	n.note(s, e)
+	if n.note(s, e); r.took > 0 {
+		n.note(s, story.Event{Kind: story.Noted, Actor: e.Actor, Text: "that took " + schema.FormatDuration(r.took)})
+	}
 }
 
 // remembered tells of a change to what an instance's own cache holds.

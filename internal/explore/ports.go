@@ -1,7 +1,10 @@
 package explore
 
 import (
+	"reflect"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/cachelab/fakeredis"
@@ -21,7 +24,7 @@ type liveProcess struct {
 	call  call
 	reply *reply
 
-	// The clock moves only by the process's own sleeps, so that no TTL runs out, and yet a loop on the time ends.
+	// The clock moves only by the process's own sleeps and slow loads, so that no TTL runs out, and yet a loop on the time ends.
 	now           time.Duration
 	tokens, tasks int
 }
@@ -54,7 +57,17 @@ func (p *liveProcess) command(cmd fakeredis.Command) fakeredis.Reply {
 	return r
 }
 
-func (p ports) Now() time.Duration          { return p.now }
+// ownPackage starts the name of each function of the built-in mechanisms, which are known to do without a true clock.
+var ownPackage = reflect.TypeFor[strategies.Call]().PkgPath() + "."
+
+func (p ports) Now() time.Duration {
+	if w := p.instance.world; w.foreign && !w.readsClock {
+		caller, _, _, _ := runtime.Caller(1)
+		w.readsClock = !strings.HasPrefix(runtime.FuncForPC(caller).Name(), ownPackage)
+	}
+	return p.now
+}
+
 func (ports) Err() error                    { return nil }
 func (ports) Invalidated(strategies.Change) {}
 
@@ -121,7 +134,9 @@ func (p ports) Send(topic string, delay time.Duration, messages ...strategies.Me
 }
 
 func (p ports) Read(key strategies.Key, primary bool) (strategies.Entry, error) {
-	return p.wait(call{kind: loading, key: key, primary: primary, gaveUp: p.NoFill}).entry, nil
+	r := p.wait(call{kind: loading, key: key, primary: primary, gaveUp: p.NoFill})
+	p.now += r.took
+	return r.entry, nil
 }
 
 func (p ports) Write(w strategies.Write) (strategies.Entry, strategies.Change, error) {

@@ -83,6 +83,7 @@ type reply struct {
 	ids      []int64
 	messages []strategies.Message
 	err      error
+	took     time.Duration
 	n        int
 }
 
@@ -185,10 +186,12 @@ func (w *world) learn(in *instance, p *proc) *stride {
 		st.used |= st.changed
 		to.id = to.id.with(in.memory.seenThrough(st.used))
 	}
-	if st.to = w.positions[to.id]; st.to == nil || w.pruning.noMemory {
-		st.to, w.positions[to.id] = to, to
-	} else if st.to.callID != to.callID {
+	old := w.positions[to.id]
+	if old != nil && old.callID != to.callID {
 		panic(failure{errUnrepeatable})
+	}
+	if st.to = old; old == nil || w.pruning.noMemory {
+		st.to, w.positions[to.id] = to, to
 	}
 	return st
 }

@@ -65,7 +65,7 @@ var FirstScene = Scene{Readers: 2, Writers: 2, Place: Apart, Start: Empty, Write
 var row = strategies.Key{ID: 1}
 
 // defaultScenes returns the scenes in which the strategy has something to do.
-func defaultScenes(strategy *strategies.Strategy) []Scene {
+func defaultScenes(strategy *strategies.Strategy, writes []Write) []Scene {
 	shared, threeReaders, due, byRole, inserted := FirstScene, FirstScene, FirstScene, FirstScene, FirstScene
 	shared.Place, threeReaders.Readers, threeReaders.Writers, due.Start, byRole.Place, inserted.Write = Shared, 3, 1, Due, ByRole, Insert
 	scenes := []Scene{FirstScene, shared, threeReaders}
@@ -79,10 +79,14 @@ func defaultScenes(strategy *strategies.Strategy) []Scene {
 	if len(stack.Listen)+len(stack.Holds) > 0 {
 		scenes = append(scenes, byRole)
 	}
-	if slices.ContainsFunc(strategy.Layers(), func(u strategies.Use) bool {
+	if slices.Contains(writes, Insert) || slices.ContainsFunc(strategy.Layers(), func(u strategies.Use) bool {
 		return u.Layer == strategies.LayerFilter || u.Layer == strategies.LayerNull
 	}) {
 		scenes = append(scenes, inserted)
+	}
+	if deleted := FirstScene; slices.Contains(writes, Delete) {
+		deleted.Write = Delete
+		scenes = append(scenes, deleted)
 	}
 	return scenes
 }
@@ -112,10 +116,8 @@ func (s Scene) String() string {
 	words := []string{
 		map[Start]string{Empty: "an empty cache", Cached: "the row cached", Due: "the row cached and due"}[s.Start],
 		count(s.Readers, "reader") + " and " + count(s.Writers, "writer"),
-		map[Place]string{Apart: "each on its own instance", Shared: "on one instance", ByRole: "the readers on one instance and the writers on another"}[s.Place],
+		map[Place]string{Apart: "each on its own instance", Shared: "on one instance", ByRole: "on an instance for each role"}[s.Place],
 	}
-	if s.Write != Update {
-		words[1] += fmt.Sprintf(" (the first %ss the row)", s.Write)
-	}
+	words[1] += map[Write]string{Update: " (updates)", Insert: " (an insert, then updates)", Delete: " (deletes)"}[s.Write]
 	return strings.Join(words, ", ")
 }

@@ -50,7 +50,10 @@ func searchScene(w *world, a *Answer) {
 	for states, schedules := a.States, a.Schedules; ; w.assumed = w.seen {
 		a.States, a.Schedules, w.sought = states, schedules, setOf(Properties, w.Properties...)
 		x := &search{world: w, answer: a}
-		if x.run(); w.seen == w.assumed {
+		if x.run(); w.readsClock {
+			x.cutShort("a mechanism that is not built in reads the clock, and the search tries orders, not times")
+		}
+		if w.seen == w.assumed {
 			return
 		}
 	}

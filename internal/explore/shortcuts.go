@@ -66,6 +66,15 @@ func (w *world) isPrivate(s *state, who *actor, used footprint) bool {
 		!s.has(func(p *proc) bool { return p.instance == who.instance && p.actor != who && !p.waitsFor(awaiting) })
 }
 
+// mayHurry reports whether a process may as well have its reply now. With bounded pauses,
+// that is not so if it then starts a clock, or frees the queue's consumer.
+func (w *world) mayHurry(s *state, p *proc) bool {
+	st := w.stride(s, p)
+	next := st.to.call.kind
+	startsClock := st.to.deeds != nil || next == sleeping || next.isInstant() || next == ended && p.role == story.Consumer
+	return (w.MaxPause == 0 || !startsClock) && w.isPrivate(s, p.actor, st.used)
+}
+
 // isTimeless reports whether a call has the same outcome whenever it is made, and changes nothing.
 func (w *world) isTimeless(c *call) bool {
 	return w.MaxPause == 0 && (c.kind.onlyTakesTime() || c.kind == commanding && c.command.Op == fakeredis.OpFilterHas && !w.assumed.filterChanges)
@@ -113,13 +122,19 @@ func (w *world) mayRetire(instance int) bool {
 
 // legacy stands for what a retired instance can still affect, which is the last read. Which instance it is makes no difference.
 func (w *world) legacy(s *state, instance int) hash {
-	if !w.sought.has(converges|fresh|monotonic) && len(s.truth.view.drafts) == 0 {
+	if !w.sought.has(converges|fresh|monotonic) && (!w.sought.has(committed) || len(s.truth.view.drafts) == 0) {
 		return 0
 	}
 	return s.instances[instance].memory.id.withInt(w.class(instance))
 }
 
-// judgesReads reports whether the judge must know when a read began and what it answered.
-func (w *world) judgesReads(s *state, who *actor) bool {
-	return who.role != story.Reader || s.lastRead || w.sought.has(fresh|monotonic)
+// judged returns what the judge must find out about a read. The less that is, the more states are alike.
+func (w *world) judged(s *state, who *actor) set {
+	switch {
+	case who.role != story.Reader:
+		return 0
+	case s.lastRead:
+		return fresh | monotonic | committed
+	}
+	return w.sought & (fresh | monotonic | committed)
 }

@@ -1,8 +1,10 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/internal/story"
@@ -35,7 +37,7 @@ func (w *world) proceed(s *state, who *actor, variant int) {
 
 // open runs a new process up to its first call. Until that has its effect, the process might as well not have begun.
 func (w *world) open(s *state, who *actor) {
-	if !w.pruning.noShortcuts {
+	if !w.pruning.noShortcuts && (w.MaxPause == 0 || who.role != story.Consumer) {
 		s.opening = who
 	}
 	w.advance(s, who)
@@ -48,7 +50,7 @@ func (w *world) settle(s *state) {
 		if p.reply == nil && w.isTimeless(&p.at.call) {
 			w.proceed(s, p.actor, 0)
 		}
-		if p.reply != nil && w.isPrivate(s, p.actor, w.stride(s, p).used) {
+		if p.reply != nil && w.mayHurry(s, p) {
 			w.advance(s, p.actor)
 			i = -1
 		}
@@ -136,12 +138,12 @@ func (w *world) end(s *state, who *actor, at *position) {
 }
 
 func (w *world) about(s *state, who *actor, at *position) truthInput {
-	return truthInput{actor: who, call: &at.call, callID: at.callID, unjudged: !w.judgesReads(s, who)}
+	return truthInput{actor: who, call: &at.call, callID: at.callID, sought: w.judged(s, who)}
 }
 
 // ask moves the database and the judge on.
 func (w *world) ask(s *state, in truthInput) *truthOutput {
-	id := in.callID.with(hash(in.move)<<1 | bit(in.unjudged)).with(hash(in.n))
+	id := in.callID.with(hash(in.move)<<16 | hash(in.sought)).with(hash(in.n))
 	if c := in.call; c != nil && (c.kind == arriving || c.kind == ended || c.kind == writing || c.kind == drafting) {
 		id = id.with(in.actor.id)
 	}
@@ -188,6 +190,9 @@ func (w *world) query(s *state, p *proc, variant int) *reply {
 		if w.overtake(s); w.stack.Follows != "" {
 			w.enqueue(s, queued{message: w.message(envelope{w.stack.Follows, *out.news})})
 		}
+	}
+	if variant == slow {
+		return &reply{id: out.reply.id.with(slow), entry: out.reply.entry, took: cmp.Or(w.MaxPause, time.Hour)}
 	}
 	return out.reply
 }

@@ -13,7 +13,7 @@ func holdTimer(key strategies.Key) hash { return keyID(key).with(hash(endHold)) 
 func (w *world) timerOf(s *state, a action) hash {
 	switch a.kind {
 	case proceed:
-		return s.procs[a.of].id()
+		return s.procs[a.of].actor.id.with(bit(s.procs[a.of].waitsFor(sleeping)))
 	case deliver, ripen:
 		return hash(a.kind).withInt(s.queue[a.of].number)
 	case notify, replicate:
@@ -25,6 +25,14 @@ func (w *world) timerOf(s *state, a action) hash {
 	default:
 		return anyTime
 	}
+}
+
+// endsTimer is timerOf, but that a reply comes within a pause, which goes on until the process's next call has its effect.
+func (w *world) endsTimer(s *state, a action) hash {
+	if a.kind == proceed && s.procs[a.of].reply != nil {
+		return anyTime
+	}
+	return w.timerOf(s, a)
 }
 
 func (w *world) timers(s *state) (all []timer) {

@@ -30,8 +30,8 @@ type truthInput struct {
 	actor  *actor
 	call   *call
 	callID hash
-	// unjudged means that nobody asks whether this read is stale, or goes back.
-	unjudged bool
+	// sought has what is in question of fresh, monotonic and committed, if the actor is a reader.
+	sought set
 	// n is a draft, or an instance.
 	n uint64
 }
@@ -151,13 +151,13 @@ func (out *truthOutput) lose(loss judge.Loss) {
 func (m *truthModel) call(in truthInput, out *truthOutput) (r reply) {
 	switch who, c := in.actor, in.call; c.kind {
 	case arriving:
-		if !in.unjudged {
+		if who.role == story.Writer || in.sought.has(fresh|monotonic) {
 			r.change.Op = m.arrive(who)
 		}
 	case ended:
 		if req := m.open[who.request]; who.role == story.Writer {
 			m.endWrite(req, c.failed, out)
-		} else if !c.failed && !c.facts.Has(strategies.Degraded) && (!in.unjudged || c.answer.IsDraft() || c.parts != nil && m.drafts > 0) {
+		} else if !c.failed && !c.facts.Has(strategies.Degraded) && (in.sought.has(fresh|monotonic) || in.sought.has(committed) && m.drafts > 0) {
 			m.endRead(cmp.Or(req, &request{floors: make([]judge.Floor, 1+m.judge.Parts)}), c, out)
 		}
 		delete(m.open, who.request)

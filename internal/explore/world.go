@@ -18,6 +18,8 @@ type world struct {
 	watch    *watch
 	// firstOwn is the first request's instance.
 	firstOwn, instances int
+	// foreign means that a mechanism is not built in, and readsClock that it has asked the time.
+	foreign, readsClock bool
 	// background says which instances run consumers or jobs.
 	background []bool
 	// alike means that requests of one role can change places.
@@ -57,13 +59,18 @@ func newWorld(q *Question, scene Scene, watch *watch) *world {
 			slices.ContainsFunc(w.stack.Jobs, func(job strategies.Job) bool { return job.Everywhere || i == 0 }))
 	}
 	// Another's mechanism may give each instance a part of its own to play.
-	w.alike = !q.pruning.noShortcuts && (scene.Place != Apart || !slices.ContainsFunc(q.Strategy.Layers(), func(u strategies.Use) bool {
-		_, builtin := strategies.Builtin().Find(u.Name)
-		return !builtin
-	}))
+	w.foreign = isForeign(q.Strategy)
+	w.alike = !q.pruning.noShortcuts && (scene.Place != Apart || !w.foreign)
 	w.redis.build, w.redis.forgetful = newRedis, q.pruning.noMemory
 	w.truth.build, w.truth.forgetful = w.newTruth, q.pruning.noMemory
 	return w
+}
+
+func isForeign(s *strategies.Strategy) bool {
+	return slices.ContainsFunc(s.Layers(), func(u strategies.Use) bool {
+		_, builtin := strategies.Builtin().Find(u.Name)
+		return !builtin
+	})
 }
 
 // instanceOf numbers the requests from zero, the writers first.

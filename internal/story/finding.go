@@ -74,6 +74,9 @@ func (f *Finding) Draw(t Telling, title string) *diagram.Diagram {
 			committed = Value(strategies.Entry{Has: true, Version: e.PageVersion})
 		}
 		d.Steps[i].Time, d.Steps[i].Values = Clock(e.At), []string{cached, committed}
+		if i > 0 && e.Seq < t.Events[i-1].Seq { // a hit is noted when Redis serves it, ahead of its answer
+			d.Steps[i].Values = d.Steps[i-1].Values
+		}
 	}
 	return d
 }

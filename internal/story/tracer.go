@@ -303,7 +303,8 @@ func (t *Tracer) heard(e *Event) {
 	}
 	t.listening = slices.DeleteFunc(t.listening, func(f *Finding) bool {
 		awaited := itemOf(f.Key) == of && f.Instance == instance
-		if awaited {
+		// After a later commit, the notice may be that one's, and the awaited one lost.
+		if w := f.write; awaited && w != nil && w.commit != nil && (e.Committed.Version == w.commit.Entry.Version || e.Committed.Version == w.commit.PageVersion) {
 			f.lateNotice = e
 		}
 		return awaited
