@@ -20,7 +20,7 @@ import (
 
 var (
 	update = flag.Bool("update", false, "rewrite docs/fidelity.md")
-	seeds  = flag.Int("seeds", 0, "run this many live seeds in place of the scenes' own")
+	seeds  = flag.Int("seeds", 0, "run this many seeds in place of the scenes' own")
 	scenes = []string{"zipf", "attack", "mass-expiry"}
 )
 
@@ -47,12 +47,9 @@ var criteria = []criterion{
 	{"latency_p99_ms", "p99, ms", 1, nil},
 }
 
-// Simulated seeds are cheap, and with many the model's own noise is no part of a difference.
-const simulatedSeeds = 100
-
-func load(t testing.TB, scene string, seeds int, set ...string) *lab.Experiment {
+func load(t testing.TB, scene string, set ...string) *lab.Experiment {
 	t.Helper()
-	e, err := lab.Load(t.Context(), scene+".toml", lab.Options{StrategyFile: "strategies.toml", Set: set, Seeds: seeds})
+	e, err := lab.Load(t.Context(), scene+".toml", lab.Options{StrategyFile: "strategies.toml", Set: set, Seeds: *seeds})
 	return must(t, e, err)
 }
 
@@ -66,7 +63,7 @@ func must[T any](t testing.TB, value T, err error) T {
 
 func TestTheScenesLoad(t *testing.T) {
 	for _, scene := range scenes {
-		if n := len(load(t, scene, 0).Strategies()); n < 6 {
+		if n := len(load(t, scene).Strategies()); n < 6 {
 			t.Errorf("%s has %d strategies", scene, n)
 		}
 	}
@@ -79,10 +76,12 @@ func BenchmarkFidelity(b *testing.B) {
 	defer func() { _ = redis.Close() }()
 	var page string
 	for _, scene := range scenes {
-		calibration, err := redis.Calibrate(b.Context(), lab.CalibrateOptions{Rate: 4000, Duration: 8 * time.Second})
-		simulated, err := load(b, scene, simulatedSeeds, must(b, calibration, err).Set...).Run(b.Context(), lab.RunOptions{})
+		calibration, err := redis.Calibrate(b.Context(), lab.CalibrateOptions{Rate: 4000, Duration: 5 * time.Second})
+		// Both modes get the same seeds: much of a short run's staleness is decided by its requests.
+		e := load(b, scene, must(b, calibration, err).Set...)
+		simulated, err := e.Run(b.Context(), lab.RunOptions{})
 		must(b, simulated, err)
-		live, err := load(b, scene, *seeds).RunLive(b.Context(), redis, lab.LiveOptions{})
+		live, err := e.RunLive(b.Context(), redis, lab.LiveOptions{})
 		if must(b, live, err).Troubled() {
 			b.Fatal(report.Terminal(&live.Summary, false))
 		}

@@ -15,7 +15,8 @@ const (
 	alarmSpacing = 50 * time.Microsecond
 	// An alarm is set ahead by about the time that waking takes, since that would be in every latency.
 	mostLead, leadStep = 100 * time.Microsecond, 200 * time.Nanosecond
-	// If it comes early the loop spins, but for at most this share of the run: a Redis on the same machine needs the core.
+	// If it comes early the loop spins, but never while a reply is due, and for at most
+	// this share of the run: a Redis on the same machine needs the core.
 	spinOneIn = 20
 )
 
@@ -134,7 +135,7 @@ func (p *Pacer) sleep(now, until time.Duration) {
 	if p.alarmAt <= now {
 		p.rangAt, p.alarmAt = p.alarmAt, sim.Never
 	}
-	at, ahead := max(until, p.rangAt+alarmSpacing), p.spun < now/spinOneIn
+	at, ahead := max(until, p.rangAt+alarmSpacing), p.expected == 0 && p.spun < now/spinOneIn
 	if ahead {
 		if at = until - p.lead; at <= now {
 			p.spin(now, until)
