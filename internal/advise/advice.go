@@ -52,7 +52,7 @@ func (s *Search) recommend(ctx context.Context, a *results.Advice) error {
 	best := s.passed[0]
 	var others []*schema.Node
 	for _, ttl := range s.ttls.rungs {
-		if slices.Contains(s.additions, ttlMove(ttl)) {
+		if !s.ruinous[ttlMove(ttl)] {
 			others = append(others, best.after(ttlMove(ttl), nil))
 		}
 	}

@@ -133,9 +133,10 @@ func distance(v results.Verdict) float64 {
 	if bound > 0 {
 		return 1 + math.Log(value/bound)
 	}
-	// Against zero there is no factor, so count from one event, or one in a million, and weigh it less.
+	// Against zero there is no factor, so count from one event, or one in a million, and weigh it far less:
+	// a rarer fault is seldom any nearer to none.
 	if isRatio {
 		value *= 1e6
 	}
-	return 1 + math.Log1p(value)/4
+	return 1 + math.Log1p(value)/10
 }

@@ -58,11 +58,13 @@ type Search struct {
 	// cures has the moves that have helped, in order, and gains the most that each took off each miss.
 	cures []move
 	gains map[move][]float64
+	// ruinous has the moves that have brought collapse.
+	ruinous map[move]bool
 }
 
 // New checks the question. Any error is the input's.
 func New(plan *experiment.Experiment, options Options) (_ *Search, err error) {
-	s := &Search{plan: plan.Unswept(experiment.Axis.OfStrategy), options: options, known: map[string]*candidate{}, gains: map[move][]float64{}}
+	s := &Search{plan: plan.Unswept(experiment.Axis.OfStrategy), options: options, known: map[string]*candidate{}, gains: map[move][]float64{}, ruinous: map[move]bool{}}
 	for _, name := range options.Without {
 		if _, ok := plan.Registry().Find(name); !ok {
 			return nil, fmt.Errorf("there is no mechanism %q to do without; %s", name, schema.Suggest(name, plan.Registry().Names()))
@@ -188,9 +190,14 @@ func (s *Search) climb(ctx context.Context) error {
 	}
 }
 
-// vary tries other cures in place of each of a winner's mechanisms, so that it isn't just the first that was found.
+// vary tries its like, and other cures, in place of each of a winner's mechanisms, so that it isn't just the first that was found.
 func (s *Search) vary(ctx context.Context, winner *candidate) error {
 	var others []*candidate
+	for _, m := range s.plan.Registry() {
+		if m.Role != "" && m.Role != strategies.RoleWritePolicy && slices.ContainsFunc(winner.Uses, func(u strategies.Use) bool { return u.Role == m.Role }) {
+			others = append(others, s.candidates(winner.after(move{mechanism: m.Name}, s.plan.Registry()))...)
+		}
+	}
 	for _, lesser := range s.candidates(winner.simpler(s.plain)...) {
 		if _, failed := lesser.failure(); failed != nil && lesser.size < winner.size {
 			for _, m := range s.curesFor(lesser, failed, mostCures/2) {

@@ -15,8 +15,9 @@ const (
 )
 
 // try runs the candidates that the moves lead to beside their parent, and learns which moves help.
-// One that brings collapse is not offered to all again, since such runs are by far the slowest.
+// One that brings collapse is not offered again, since such runs are by far the slowest.
 func (s *Search) try(ctx context.Context, stage results.Stage, parent *candidate, moves []move, others ...*candidate) error {
+	moves = slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return s.ruinous[m] })
 	children := make([]*candidate, len(moves))
 	for i, m := range moves {
 		if children[i] = s.candidate(parent.after(m, s.plan.Registry())); children[i] != nil {
@@ -31,7 +32,7 @@ func (s *Search) try(ctx context.Context, stage results.Stage, parent *candidate
 			continue
 		}
 		if child.outcomes[stage].collapsed() && !parent.outcomes[stage].collapsed() {
-			s.additions = slices.DeleteFunc(slices.Clone(s.additions), func(m move) bool { return m == moves[i] })
+			s.ruinous[moves[i]] = true
 		}
 		for goal, before := range parent.outcomes[stage].misses {
 			if before-child.outcomes[stage].misses[goal] >= leastGain {
@@ -75,7 +76,7 @@ func (s *Search) widen(ctx context.Context, c *candidate) error {
 func (s *Search) curesFor(c *candidate, failed *outcome, most int) (moves []move) {
 	left := slices.DeleteFunc(slices.Clone(s.cures), func(m move) bool {
 		child := s.candidate(c.after(m, s.plan.Registry()))
-		return child == nil || len(child.outcomes) > 0
+		return child == nil || len(child.outcomes) > 0 || s.ruinous[m]
 	})
 	for range most {
 		for goal, miss := range failed.misses {
@@ -90,11 +91,15 @@ func (s *Search) curesFor(c *candidate, failed *outcome, most int) (moves []move
 
 // nearest returns the candidate to widen next, or nil if there is none.
 func (s *Search) nearest() (best *candidate) {
-	least := 0.0
+	least, rounds := 0.0, map[string]int{}
+	for _, c := range s.tried {
+		rounds[c.uses[0]] += c.widened
+	}
 	for _, c := range s.tried {
 		if _, failed := c.failure(); failed != nil && c.promising && c.widened < kindsOfNeighbour {
-			// A further mechanism must earn its place, and a wider round costs more.
-			if cost := failed.score() + 0.3*float64(c.size) + 0.1*float64(c.tweaks) + 0.2*float64(c.widened); best == nil || cost < least {
+			// A further mechanism must earn its place, a wider round costs more, and no write policy may take every round.
+			cost := failed.score() + 0.3*float64(c.size) + 0.1*float64(c.tweaks) + 0.2*float64(c.widened) + 0.15*float64(rounds[c.uses[0]])
+			if best == nil || cost < least {
 				best, least = c, cost
 			}
 		}
