@@ -4,7 +4,7 @@ let running;
 
 // The address holds the form, so that a scene can be reloaded or linked to.
 function restore(query) {
-  if (query.has("experiment") && query.size == 1) return;
+  if (query.has("experiment") && query.size == 1) return form.elements.experiment?.focus();
   for (const control of form.querySelectorAll("[name]")) {
     if (control.type == "checkbox") control.checked = query.getAll(control.name).includes(control.value);
     else if (query.has(control.name)) control.value = query.get(control.name);
@@ -20,7 +20,8 @@ function choices() {
 
 async function ask(body, signal) {
   try {
-    const response = await fetch(location.pathname, { method: "POST", body, signal });
+    const headers = { "Sent-At": performance.timeOrigin + performance.now() };
+    const response = await fetch(location.pathname, { method: "POST", headers, body, signal });
     return response.ok ? await response.json() : { problem: await response.text() };
   } catch {
     return { problem: "the server did not answer; is `cachelab serve` still running?" };
@@ -53,5 +54,7 @@ form.addEventListener("change", ({ target }) => {
   else history.replaceState(null, "", "?" + choices());
 });
 
+// Going back to a page shows it again, with its form as it was left.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 restore(new URLSearchParams(location.search));
 run();

@@ -197,6 +197,18 @@ func TestARunEndsWhenItIsSupersededOrAbandoned(t *testing.T) {
 	}
 }
 
+func TestAnOlderRequestThatArrivesLateYields(t *testing.T) {
+	var turns turn
+	take := func(sent string) context.Context {
+		r := request(t.Context(), "/", smallScene)
+		r.Header.Set("Sent-At", sent)
+		return turns.take(r)
+	}
+	if newer, older := take("2.5"), take("2.25"); newer.Err() != nil || older.Err() == nil {
+		t.Errorf("the newer has %v, and the older %v", newer.Err(), older.Err())
+	}
+}
+
 func TestControlsComeFromDeclarations(t *testing.T) {
 	site, _ := withGate(t)
 	page := send(site, request(t.Context(), firstScene, "")).Body.String()

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -126,16 +127,25 @@ var (
 // A turn lets one request work at a time: the latest.
 type turn struct {
 	mutex  sync.Mutex
+	sent   float64
+	holder context.Context
 	cancel context.CancelCauseFunc
 }
 
-func (t *turn) take(ctx context.Context) context.Context {
+// take goes by the page's clock, since a request that was abandoned may arrive after the one that replaced it.
+func (t *turn) take(r *http.Request) context.Context {
+	sent, _ := strconv.ParseFloat(r.Header.Get("Sent-At"), 64) // zero will do
+	ctx, cancel := context.WithCancelCause(r.Context())
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.cancel != nil {
+	if t.holder != nil && t.holder.Err() == nil && sent < t.sent {
+		cancel(errSuperseded)
+		return ctx
+	}
+	if t.holder != nil {
 		t.cancel(errSuperseded)
 	}
-	ctx, t.cancel = context.WithCancelCause(ctx)
+	t.sent, t.holder, t.cancel = sent, ctx, cancel
 	return ctx
 }
 
@@ -144,7 +154,7 @@ func (s *site) working(work func(context.Context, *choices) (answer, error)) han
 		if err := r.ParseForm(); err != nil {
 			return refuse(http.StatusBadRequest, "this is not the playground's form: %w", err)
 		}
-		ctx, stop := context.WithTimeoutCause(s.turn.take(r.Context()), longestRun, errTooLong)
+		ctx, stop := context.WithTimeoutCause(s.turn.take(r), longestRun, errTooLong)
 		defer stop()
 		a, err := work(ctx, &choices{form: r.PostForm})
 		if err != nil && ctx.Err() != nil {

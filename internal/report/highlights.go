@@ -104,7 +104,7 @@ func (p point) whoWins(a aspect) string {
 	if winners == nil {
 		return "There was nothing to measure."
 	}
-	best, worst := &p.rows[winners[0]], &p.rows[winners[0]]
+	best, worst := &p.rows[winners[0]], winners[0]
 	var level, near, refusing, prices []string
 	for i := range p.rows {
 		row := &p.rows[i]
@@ -117,8 +117,9 @@ func (p point) whoWins(a aspect) string {
 			near = append(near, named)
 		case c.cost(row) <= c.cost(best):
 			refusing = append(refusing, fmt.Sprintf("%s (%s, with %s unanswered)", row.Strategy, rowValue(row, a.metric), withUnit(unanswered(row), metrics.Ratio, 2)))
-		case c.cost(row) > c.cost(worst):
-			worst = row
+		}
+		if c.cost(row) > c.cost(&p.rows[worst]) {
+			worst = i
 		}
 	}
 	if len(level) == len(p.rows) {
@@ -131,8 +132,8 @@ func (p point) whoWins(a aspect) string {
 	if a.metric == "db_qps" {
 		parts[0] += " queries a second"
 	}
-	if worst != best {
-		parts[0] += fmt.Sprintf("; the worst is %s, for %s", rowValue(worst, a.metric), worst.Strategy)
+	if !slices.Contains(winners, worst) {
+		parts[0] += fmt.Sprintf("; the worst is %s, for %s", rowValue(&p.rows[worst], a.metric), p.rows[worst].Strategy)
 	}
 	if near != nil {
 		parts = append(parts, "These seeds can't tell that from "+inWords(near))
