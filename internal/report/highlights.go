@@ -136,7 +136,7 @@ func (p point) whoWins(a aspect) string {
 		parts[0] += fmt.Sprintf("; the worst is %s, for %s", rowValue(&p.rows[worst], a.metric), p.rows[worst].Strategy)
 	}
 	if near != nil {
-		parts = append(parts, "These seeds can't tell that from "+inWords(near))
+		parts = append(parts, "These seeds can't tell the best from "+inWords(near))
 	}
 	if refusing != nil {
 		parts = append(parts, "This leaves out "+inWords(refusing))

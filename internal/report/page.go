@@ -126,7 +126,7 @@ func (p *page) addVerdicts() {
 	}
 	p.Tally = tally(all)
 	failed := slices.DeleteFunc(slices.Clone(all), func(f finding) bool { return f.ok })
-	all = append(failed, slices.DeleteFunc(all, func(f finding) bool { return !f.ok })...)
+	all = slices.Concat(failed, slices.DeleteFunc(all, func(f finding) bool { return !f.ok }))
 	if most := p.room.verdicts(); len(all) > most {
 		p.leaveOut("It lists %d of %d verdicts, failures first; summary.md has them all.", most, len(all))
 		all = all[:most]
