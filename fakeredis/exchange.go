@@ -12,9 +12,18 @@ type Op = op
 
 // The operations.
 const (
-	OpGet, OpPut, OpDrop, OpPublish                        = opGet, opPut, opDrop, opPublish
-	OpClaim, OpLock, OpExpire, OpRelease                   = opClaim, opLock, opExpire, opRelease
-	OpFilterHas, OpFilterBegin, OpFilterFill, OpFilterEdit = opFilterHas, opFilterBegin, opFilterFill, opFilterEdit
+	OpGet         = opGet
+	OpPut         = opPut
+	OpDrop        = opDrop
+	OpPublish     = opPublish
+	OpClaim       = opClaim
+	OpLock        = opLock
+	OpExpire      = opExpire
+	OpRelease     = opRelease
+	OpFilterHas   = opFilterHas
+	OpFilterBegin = opFilterBegin
+	OpFilterFill  = opFilterFill
+	OpFilterEdit  = opFilterEdit
 )
 
 // A Command is a call to the strategies.Cache port as data, for those who order commands or tell of them.

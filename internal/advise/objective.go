@@ -42,7 +42,7 @@ var errNoObjective = errors.New(`advise needs an objective: an [[expect]] table 
 metric = "stale_age_max_ms"
 max = 2000
 
-To hold every candidate to one strategy's expectations, pick it with --strategy.`)
+To hold every candidate to one strategy's expectations, pick it with --strategy`)
 
 func newObjective(plan *experiment.Experiment) (o objective, notes []string, err error) {
 	baselines := experiment.Baselines(plan.Expectations)

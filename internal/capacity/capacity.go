@@ -91,7 +91,7 @@ func (s *Search) addRow(ctx context.Context, p *experiment.Point, strategy strin
 		return err
 	}
 	boundsErrors := slices.ContainsFunc(own, func(x *experiment.Expectation) bool { return x.Bounds("error_ratio", "unserved_ratio") })
-	plan.Expectations = append(own, plan.ServiceCaps(own)...)
+	plan.Expectations = slices.Concat(own, plan.ServiceCaps(own))
 	key, err := plan.Points[0].Key(s.out.Vary)
 	if err != nil {
 		return err

@@ -195,9 +195,10 @@ func (k Key) Scale(value *schema.Node) Edit {
 	from, _ := k.Value.Float()
 	to, _ := value.Float()
 	return func(_ *Point, root *schema.Node) *schema.Node {
-		if from == to {
+		switch from {
+		case to:
 			return root
-		} else if from == 0 {
+		case 0:
 			return k.apply(root, value)
 		}
 		targets := slices.Clone(k.targets)

@@ -88,7 +88,8 @@ func (s *state) isStable() bool { return s.moving == nil && s.hearing == 0 }
 func (s *state) copyFrom(other *state) {
 	procs, instances, queue := s.procs[:0], s.instances[:0], s.queue[:0]
 	*s = *other
-	s.procs, s.instances, s.queue = append(procs, other.procs...), append(instances, other.instances...), append(queue, other.queue...)
+	procs, instances, queue = append(procs, other.procs...), append(instances, other.instances...), append(queue, other.queue...)
+	s.procs, s.instances, s.queue = procs, instances, queue
 }
 
 func (s *state) clone() *state {

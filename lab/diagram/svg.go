@@ -26,7 +26,7 @@ type picture struct {
 
 func xOf(column int) float64 { return margin + charWidth*float64(column) }
 
-func (p *picture) add(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+func (p *picture) add(format string, args ...any) { fmt.Fprintf(&p.Builder, format+"\n", args...) }
 
 func (p *picture) text(x float64, y int, colour, attributes, text string) {
 	if text != "" {
