@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab"
 )
 
@@ -38,14 +38,14 @@ func sizing(e *lab.Experiment) string {
 		for i, c := range capacities {
 			values[i] = pick(c)
 		}
-		return strings.Join(slices.Compact([]string{report.Number(slices.Min(values)), report.Number(slices.Max(values))}), " to ")
+		return strings.Join(slices.Compact([]string{words.Number(slices.Min(values)), words.Number(slices.Max(values))}), " to ")
 	}
 	return fmt.Sprintf(`# cells: %s (sweep points × strategies × seeds)
 # requests: about %s in all, and %s a second with every workload running
 # database capacity: %s reads a second, or %s writes
 # Redis capacity: %s hits a second, and %s on any one key
 `,
-		report.Number(float64(e.Cells())), report.Number(e.Requests()),
+		words.Number(float64(e.Cells())), words.Number(e.Requests()),
 		span(func(c lab.Capacity) float64 { return c.Offered }),
 		span(func(c lab.Capacity) float64 { return c.DBReads }), span(func(c lab.Capacity) float64 { return c.DBWrites }),
 		span(func(c lab.Capacity) float64 { return c.RedisGets }), span(func(c lab.Capacity) float64 { return c.ShardGets }))

@@ -7,7 +7,8 @@ import (
 
 	"example.com/cachelab/internal/advise"
 	"example.com/cachelab/internal/experiment"
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/figures"
+	"example.com/cachelab/internal/report/files"
 	"example.com/cachelab/internal/resultdir"
 	"example.com/cachelab/lab/results"
 )
@@ -75,11 +76,15 @@ func (e *Experiment) CheckSaveAdvice(dir string, options SaveOptions) error {
 	if err := options.check([]string{e.plan.Name, e.plan.Title}); err != nil {
 		return err
 	}
-	return blameInput(resultdir.Check(dir, report.AdviceFileNames))
+	return blameInput(resultdir.Check(dir, files.AdviceNames))
 }
 
 // SaveAdvice writes advice.json, the frontier's charts and, if a strategy passed, an experiment.toml
 // that holds it to the objective. It treats the folder as Save does.
 func SaveAdvice(ctx context.Context, a *results.Advice, dir string, options SaveOptions) error {
-	return blameInput(resultdir.Replace(ctx, dir, report.AdviceFiles(a, !options.NoReport, options.PNG)))
+	all := files.Advice(a)
+	if !options.NoReport {
+		all = append(all, figures.Advice(a, options.PNG)...)
+	}
+	return blameInput(resultdir.Replace(ctx, dir, all))
 }

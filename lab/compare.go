@@ -3,7 +3,8 @@ package lab
 import (
 	"context"
 
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/figures"
+	"example.com/cachelab/internal/report/files"
 	"example.com/cachelab/internal/resultdir"
 	"example.com/cachelab/lab/results"
 )
@@ -11,12 +12,12 @@ import (
 // SaveComparison writes compare.json, compare.md and charts of both sides into dir, as Save does.
 // The charts over time and by percentile need both sides' Details.
 func SaveComparison(ctx context.Context, c *results.Comparison, old, latest *results.Results, dir string, options SaveOptions) error {
-	if err := options.check(report.Labels(latest)); err != nil {
+	if err := options.check(figures.Labels(latest)); err != nil {
 		return err
 	}
-	files := report.CompareFiles(c)
+	all := files.Comparison(c)
 	if !options.NoReport {
-		files = append(files, report.CompareCharts(c, old, latest, options.PNG)...)
+		all = append(all, figures.Comparison(c, old, latest, options.PNG)...)
 	}
-	return blameInput(resultdir.Replace(ctx, dir, files))
+	return blameInput(resultdir.Replace(ctx, dir, all))
 }

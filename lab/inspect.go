@@ -5,7 +5,8 @@ import (
 	"errors"
 
 	"example.com/cachelab/internal/experiment"
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/figures"
+	"example.com/cachelab/internal/report/files"
 	"example.com/cachelab/internal/resultdir"
 	"example.com/cachelab/lab/profile"
 	"example.com/cachelab/workloads/traces"
@@ -32,12 +33,12 @@ func Inspect(ctx context.Context, path string, options InspectOptions) (*profile
 
 // SaveProfile writes profile.json, workload.toml and the charts into dir, as carefully as Save does.
 func SaveProfile(ctx context.Context, p *profile.Profile, dir string, options SaveOptions) error {
-	if err := options.check(report.ProfileLabels(p)); err != nil {
+	if err := options.check(figures.ProfileLabels(p)); err != nil {
 		return err
 	}
-	files := report.ProfileFiles(p)
+	all := files.Profile(p)
 	if !options.NoReport {
-		files = append(files, report.ProfileCharts(p, options.PNG)...)
+		all = append(all, figures.Profile(p, options.PNG)...)
 	}
-	return blameInput(resultdir.Replace(ctx, dir, files))
+	return blameInput(resultdir.Replace(ctx, dir, all))
 }

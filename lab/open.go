@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/cachelab/internal/experiment"
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/files"
 	"example.com/cachelab/lab/results"
 )
 
@@ -56,7 +56,7 @@ func open(ctx context.Context, path string) (*results.Results, error) {
 	if _, err := os.Stat(filepath.Join(path, "timeline.csv")); errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	}
-	if r.Details, err = report.ReadDetails(ctx, path, &r.Summary); err != nil {
+	if r.Details, err = files.ReadDetails(ctx, path, &r.Summary); err != nil {
 		return nil, err
 	}
 	return r, readMarks(r, filepath.Join(path, "experiment.toml"))

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/cachelab/internal/experiment"
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/page"
 	"example.com/cachelab/internal/resultdir"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab/results"
@@ -16,10 +16,10 @@ import (
 )
 
 func pageFile(ctx context.Context, r *results.Results, mechanisms []strategies.Mechanism) resultdir.File {
-	return resultdir.File{Name: report.PageName, Write: func(w io.Writer) error {
-		cases := report.StaleCases(r)
+	return resultdir.File{Name: page.Name, Write: func(w io.Writer) error {
+		cases := page.StaleCases(r)
 		explainCases(ctx, r, cases, mechanisms)
-		return report.WritePage(w, r, cases)
+		return page.Write(w, r, cases)
 	}}
 }
 
@@ -28,7 +28,7 @@ const mostExplained = 750_000
 
 // explainCases runs the cases' cells again, from the saved experiment. What can't be repeated goes without a diagram:
 // results may outlive their mechanisms, and another release may not give the same run.
-func explainCases(ctx context.Context, r *results.Results, cases []report.StaleCase, mechanisms []strategies.Mechanism) {
+func explainCases(ctx context.Context, r *results.Results, cases []page.StaleCase, mechanisms []strategies.Mechanism) {
 	const name = "experiment.toml"
 	if len(cases) == 0 {
 		return
@@ -57,14 +57,14 @@ func explainCases(ctx context.Context, r *results.Results, cases []report.StaleC
 	_ = group.Wait() // a case that failed is left as it was
 }
 
-func (e *Experiment) explainCase(ctx context.Context, c *report.StaleCase) error {
+func (e *Experiment) explainCase(ctx context.Context, c *page.StaleCase) error {
 	x, err := e.Explain(ctx, ExplainOptions{Seed: &c.Seed, Jobs: 1})
 	if err != nil || x.Read == nil || x.StaleReads < c.Least || x.StaleReads > c.Most {
 		return err
 	}
 	c.Diagram = x.Read.Diagram
 	for _, count := range x.Causes {
-		c.Causes = append(c.Causes, report.CauseCount{Cause: string(count.Cause), Reads: count.StaleReads})
+		c.Causes = append(c.Causes, page.CauseCount{Cause: string(count.Cause), Reads: count.StaleReads})
 	}
 	return nil
 }

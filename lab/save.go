@@ -5,7 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/figures"
+	"example.com/cachelab/internal/report/files"
+	"example.com/cachelab/internal/report/page"
 	"example.com/cachelab/internal/resultdir"
 	"example.com/cachelab/lab/results"
 	"example.com/cachelab/strategies"
@@ -23,7 +25,7 @@ type SaveOptions struct {
 
 func (o SaveOptions) check(labels []string) error {
 	if o.PNG && !o.NoReport {
-		if err := report.CheckPNG(labels); err != nil {
+		if err := figures.CheckPNG(labels); err != nil {
 			return InputError{err}
 		}
 	}
@@ -35,9 +37,9 @@ func (e *Experiment) CheckSave(dir string, options SaveOptions) error {
 	if err := options.check(e.plan.Labels()); err != nil {
 		return err
 	}
-	names := report.FixedFiles
+	names := files.RunNames()
 	if !options.NoReport {
-		names = slices.Concat(names, []string{report.PageName}, report.CertainCharts(len(e.plan.Points), options.PNG))
+		names = slices.Concat(names, []string{page.Name}, figures.CertainNames(len(e.plan.Points), options.PNG))
 	}
 	return blameInput(resultdir.Check(dir, names))
 }
@@ -52,15 +54,15 @@ func Save(ctx context.Context, r *results.Results, dir string, options SaveOptio
 	if len(r.Details) != len(r.Rows) {
 		return InputError{errors.New("these results are a summary alone; it takes the whole folder, with timeline.csv, to redraw them")}
 	}
-	if err := options.check(report.Labels(r)); err != nil {
+	if err := options.check(figures.Labels(r)); err != nil {
 		return err
 	}
-	files := report.Files(r)
+	all := files.Run(r)
 	if !options.NoReport {
 		// The page takes longest, so it starts first.
-		files = slices.Concat([]resultdir.File{pageFile(ctx, r, options.Mechanisms)}, files, report.Charts(r, options.PNG))
+		all = slices.Concat([]resultdir.File{pageFile(ctx, r, options.Mechanisms)}, all, figures.Run(r, options.PNG))
 	}
-	return blameInput(resultdir.Replace(ctx, dir, files))
+	return blameInput(resultdir.Replace(ctx, dir, all))
 }
 
 func blameInput(err error) error {

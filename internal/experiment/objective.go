@@ -2,14 +2,15 @@ package experiment
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"example.com/cachelab/internal/metrics"
 )
 
-// mostUnserved is the share of requests that a search lets fail or get a default answer,
+// MostUnserved is the share of requests that a search lets fail or get a default answer,
 // unless the file says otherwise. Without it, refusing to answer would meet most objectives.
-const mostUnserved = 0.001
+const MostUnserved = 0.001
 
 // Bounds reports whether the expectation sets an absolute maximum on one of the metrics.
 func (x *Expectation) Bounds(names ...string) bool {
@@ -30,7 +31,7 @@ func (e *Experiment) ServiceCaps(objective []*Expectation) (caps []*Expectation)
 	for _, p := range points {
 		lifts := func(metric string) []*Expectation {
 			return slices.DeleteFunc(slices.Clone(objective), func(x *Expectation) bool {
-				return !x.Covers(p) || !x.Bounds(metric, "unserved_ratio") || *x.Max <= mostUnserved
+				return !x.Covers(p) || !x.Bounds(metric, "unserved_ratio") || *x.Max <= MostUnserved
 			})
 		}
 		names := []string{"error_ratio", "degraded_ratio"}
@@ -39,7 +40,7 @@ func (e *Experiment) ServiceCaps(objective []*Expectation) (caps []*Expectation)
 		}
 		for _, metric := range names {
 			for _, x := range p.outside(lifts(metric)) {
-				x.Claim, x.Metric, x.Max = "By default, at most 0.1% of requests may fail or get a default answer.", metric, new(mostUnserved)
+				x.Claim, x.Metric, x.Max = fmt.Sprintf("By default, at most %g%% of requests may fail or get a default answer.", 100*MostUnserved), metric, new(MostUnserved)
 				if len(points) > 1 {
 					x.where = p.Values
 				}

@@ -14,6 +14,7 @@ import (
 
 	"example.com/cachelab/internal/redistest"
 	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab"
 	"example.com/cachelab/lab/results"
 )
@@ -107,9 +108,9 @@ func table(b *testing.B, simulated, live *results.Results) string {
 		text += "| " + row.Strategy + " |"
 		for _, c := range criteria {
 			model, seen := simulated.Rows[i].Metrics[c.metric].Mean, row.Metrics[c.metric]
-			cell := report.Number(c.scale*model) + " / " + report.Number(c.scale*seen.Mean)
+			cell := words.Number(c.scale*model) + " / " + words.Number(c.scale*seen.Mean)
 			if c.metric == "stale_ratio" && seen.Mean > 0 && seen.High != nil {
-				cell += " ±" + report.Number(c.scale*(*seen.High-seen.Mean))
+				cell += " ±" + words.Number(c.scale*(*seen.High-seen.Mean))
 			}
 			if c.near != nil && !c.near(model, seen) {
 				b.Errorf("%s, %s: %s is %s", live.Title, row.Strategy, c.metric, cell)
@@ -139,7 +140,7 @@ func verdicts(b *testing.B, c *results.Comparison, live *results.Results) string
 		median, late = max(median, row.Live.LateP50Millis), max(late, row.Live.LateP99Millis)
 	}
 	return fmt.Sprintf("Pairs ranked alike, too close to call, and reversed: %s.\nRequests were let in at most %s ms late at p50, and %s ms at p99.\n",
-		strings.Join(parts, "; "), report.Number(median), report.Number(late))
+		strings.Join(parts, "; "), words.Number(median), words.Number(late))
 }
 
 const docs = "../../docs"

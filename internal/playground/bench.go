@@ -12,7 +12,8 @@ import (
 	"example.com/cachelab/experiments"
 	"example.com/cachelab/internal/catalog"
 	"example.com/cachelab/internal/experiment"
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/page"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/internal/web"
 	"example.com/cachelab/lab"
@@ -182,8 +183,8 @@ func (s *site) run(ctx context.Context, c *choices) (answer, error) {
 		return answer{}, err
 	}
 	if work := e.Work(); work > mostWork {
-		return answer{report.View{HTML: file}, fmt.Sprintf("this comes to %s requests and rows, and the playground runs up to %s; "+
-			"lower a rate or the seeds, untick a strategy, or download the file for `cachelab run`", report.Number(work), report.Number(mostWork))}, nil
+		return answer{page.View{HTML: file}, fmt.Sprintf("this comes to %s requests and rows, and the playground runs up to %s; "+
+			"lower a rate or the seeds, untick a strategy, or download the file for `cachelab run`", words.Number(work), words.Number(mostWork))}, nil
 	}
 	r, err := e.Run(ctx, lab.RunOptions{})
 	if err != nil {
@@ -192,7 +193,7 @@ func (s *site) run(ctx context.Context, c *choices) (answer, error) {
 	if names := r.Strategies(); len(names) > 1 && strings.HasPrefix(names[0], yours) {
 		r.SetBaseline(names[1])
 	}
-	view, err := report.NewView(r)
+	view, err := page.NewView(r)
 	view.HTML += file
 	return answer{View: view}, err
 }

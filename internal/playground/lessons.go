@@ -41,17 +41,17 @@ func lesson(w http.ResponseWriter, r *http.Request) error {
 	if err := markdown.Convert(text, &html); err != nil {
 		return err
 	}
-	page, data := web.Page{Title: name}, struct {
+	p, data := web.Page{Title: name}, struct {
 		Text        template.HTML
 		Experiments []string
 	}{Text: template.HTML(html.String())}
 	if title := titleLine.FindSubmatch(text); title != nil {
-		page.Title = string(title[1])
+		p.Title = string(title[1])
 	}
 	for _, run := range runLine.FindAllSubmatch(text, -1) {
 		if name := string(run[1]); slices.Contains(experiments.Names(), name) && !slices.Contains(data.Experiments, name) {
 			data.Experiments = append(data.Experiments, name)
 		}
 	}
-	return writePage(w, page, "lesson", data)
+	return writePage(w, p, "lesson", data)
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"example.com/cachelab/experiments"
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/page"
 	"example.com/cachelab/lab"
 	"example.com/cachelab/notebooks"
 	"example.com/cachelab/strategies"
@@ -81,7 +81,7 @@ func TestTheDownloadedFileGivesWhatThePageShows(t *testing.T) {
 	}
 	r := check(check(lab.Parse(t.Context(), "experiment.toml", []byte(file), lab.Options{}))(t).Run(t.Context(), lab.RunOptions{}))(t)
 	r.SetBaseline("lease")
-	if view := check(report.NewView(r))(t); !strings.HasPrefix(got.HTML, string(view.HTML)) {
+	if view := check(page.NewView(r))(t); !strings.HasPrefix(got.HTML, string(view.HTML)) {
 		t.Errorf("the file gives\n%s\nand the page\n%s", view.HTML, got.HTML)
 	}
 }

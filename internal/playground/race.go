@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/page"
 	"example.com/cachelab/internal/web"
 	"example.com/cachelab/lab"
 )
@@ -83,5 +83,5 @@ func (s *site) race(ctx context.Context, c *choices) (answer, error) {
 		lab.ExploreRow
 		Guarantees []guarantee
 	}{row, all})
-	return answer{View: report.View{HTML: html}}, err
+	return answer{View: page.View{HTML: html}}, err
 }

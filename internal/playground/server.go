@@ -18,7 +18,7 @@ import (
 
 	"example.com/cachelab/experiments"
 	"example.com/cachelab/internal/experiment"
-	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/page"
 	"example.com/cachelab/internal/web"
 	"example.com/cachelab/lab"
 	"example.com/cachelab/strategies"
@@ -101,17 +101,17 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func writePage[T any](w http.ResponseWriter, page web.Page, name string, data T) (err error) {
-	if page.Body, err = web.Render(templates, name, data); err != nil {
+func writePage[T any](w http.ResponseWriter, p web.Page, name string, data T) (err error) {
+	if p.Body, err = web.Render(templates, name, data); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	return page.Write(w)
+	return p.Write(w)
 }
 
 // An answer is a view, or else what is wrong with the reader's choice. That is no failure of the request.
 type answer struct {
-	report.View
+	page.View
 	Problem string `json:"problem,omitempty"`
 }
 

@@ -1,8 +1,8 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"example.com/cachelab/internal/explore"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
@@ -22,17 +23,9 @@ const (
 	firmHyphen = "\u2011"
 )
 
-func (t *commentary) say(lead string, style ansi.Style, text string) {
-	indent := ansi.StringWidth(lead)
-	for _, line := range Wrap(text, Width-len(commentMark)-indent) {
-		t.WriteString(lead + t.styled(style, line) + "\n")
-		lead = strings.Repeat(" ", indent)
-	}
-}
-
 func (t *commentary) heading(text string) {
 	t.WriteString("\n")
-	t.say("", bold, text)
+	t.paragraph("", bold, text)
 }
 
 func (t *commentary) comments() string {
@@ -46,12 +39,12 @@ func (t *commentary) comments() string {
 // Advice returns the advice as a TOML file: the strategies that pass, under the evidence in comments.
 // dir is where its files are, if they were saved.
 func Advice(a *results.Advice, dir string, colour bool) string {
-	t := &commentary{terminal{colour: colour}}
-	t.say("", bold, headline(&results.Summary{Title: a.Title, Experiment: a.Experiment}))
-	t.say("", faint, plural(a.Tried, "candidate was", "candidates were")+" tried."+strings.Join(append([]string{""}, a.Notes...), "\n"))
+	t := &commentary{terminal{colour: colour, margin: len(commentMark)}}
+	t.paragraph("", bold, cmp.Or(a.Title, a.Experiment))
+	t.paragraph("", faint, words.Plural(a.Tried, "candidate was", "candidates were")+" tried."+strings.Join(append([]string{""}, a.Notes...), "\n"))
 	if len(a.Frontier) > 0 {
 		t.heading("The frontier of staleness, load and latency, as screened")
-		t.choices(a.Frontier, choiceLabel)
+		t.choices(a.Frontier, words.Choice)
 	}
 	if len(a.TTLs) > 0 {
 		t.heading(a.TTLs[0].Strategy + " under other TTLs, as screened")
@@ -64,10 +57,10 @@ func Advice(a *results.Advice, dir string, colour bool) string {
 	}
 	if dir != "" {
 		t.WriteString("\n")
-		t.say("", plain, "The files are in "+dir)
+		t.paragraph("", plain, "The files are in "+dir)
 	}
 	if dir != "" && a.Runnable != "" {
-		t.say("", plain, "To check the advice: cachelab run "+filepath.Join(dir, "experiment.toml"))
+		t.paragraph("", plain, "To check the advice: cachelab run "+filepath.Join(dir, "experiment.toml"))
 	}
 	if a.TOML == "" {
 		return t.comments()
@@ -75,30 +68,21 @@ func Advice(a *results.Advice, dir string, colour bool) string {
 	return t.comments() + "\n" + a.TOML
 }
 
-// choiceLabel names a strategy with its settings, as --strategy and --set would.
-func choiceLabel(c results.Choice) string {
-	label := strings.Join(c.Use, "+")
-	for _, key := range slices.Sorted(maps.Keys(c.Settings)) {
-		label += " " + key + "=" + c.Settings.Text(key)
-	}
-	return label
-}
-
 var adviceColumns = append(
-	slices.DeleteFunc(slices.Clone(usualColumns), func(c column) bool { return !slices.Contains(results.AdviceMetrics, c.metric) }),
-	column{"unserved_ratio", "not", "served"},
+	slices.DeleteFunc(slices.Clone(usualColumns), func(c Column) bool { return !slices.Contains(results.AdviceMetrics, c.Metric) }),
+	Column{"unserved_ratio", "not", "served"},
 )
 
 func (t *commentary) choices(all []results.Choice, label func(results.Choice) string) {
-	grid := table{columns: append(slices.Clone(adviceColumns), column{bottom: "misses"}), perPoint: len(all)}
+	grid := Table{Columns: append(slices.Clone(adviceColumns), Column{Bottom: "misses"}), perPoint: len(all)}
 	for _, c := range all {
-		row := tableRow{strategy: label(c)}
+		row := TableRow{Strategy: label(c)}
 		for _, column := range adviceColumns {
-			cell := noValue
-			if x := c.Metrics[column.metric]; x != nil {
-				cell = withUnit(*x, metricNamed(column.metric).Unit, 3)
+			cell := words.NoValue
+			if x := c.Metrics[column.Metric]; x != nil {
+				cell = words.WithUnit(*x, words.Metric(column.Metric).Unit, 3)
 			}
-			row.cells = append(row.cells, [2]string{cell})
+			row.Cells = append(row.Cells, [2]string{cell})
 		}
 		var missed []string
 		for _, v := range c.Expectations {
@@ -109,45 +93,45 @@ func (t *commentary) choices(all []results.Choice, label func(results.Choice) st
 		if !c.OK && missed == nil {
 			missed = []string{"by a race"}
 		}
-		verdict := [2]string{noValue}
+		verdict := [2]string{words.NoValue}
 		if copy(verdict[:], missed); len(missed) > len(verdict) {
 			verdict[1] = fmt.Sprintf("and %d more", len(missed)-1)
 		}
-		row.cells = append(row.cells, verdict)
-		grid.rows = append(grid.rows, row)
+		row.Cells = append(row.Cells, verdict)
+		grid.Rows = append(grid.Rows, row)
 	}
 	t.table(grid)
 }
 
 func (t *commentary) passing(a *results.Advice) {
-	t.heading(fmt.Sprintf("The simplest that pass, on the file's %s and on %d fresh ones", plural(a.Seeds, "seed", "seeds"), a.FreshSeeds))
+	t.heading(fmt.Sprintf("The simplest that pass, on the file's %s and on %d fresh ones", words.Plural(a.Seeds, "seed", "seeds"), a.FreshSeeds))
 	var rows []results.Choice
 	for _, c := range a.Passing {
 		rows = append(append(rows, c), c.Confirmations...)
 	}
 	t.choices(rows, func(c results.Choice) string {
 		if c.Stage == results.StageSeeds {
-			return choiceLabel(c)
+			return words.Choice(c)
 		}
 		return "… " + stageTexts[c.Stage]
 	})
 	t.verdicts(a)
 	best := a.Passing[0]
-	t.heading("Advice: " + choiceLabel(best))
+	t.heading("Advice: " + words.Choice(best))
 	// The file's own expectations are shown with their values, and the search's are only named.
 	var guards []string
 	for _, v := range best.Expectations {
 		if guard := v.Metric + " " + bounds(v); v.Expectation > 0 {
-			t.say(t.styled(green, "ok")+"    ", plain, miss(a.Sweep, v))
+			t.paragraph(t.styled(green, "ok")+"    ", plain, miss(a.Sweep, v))
 		} else if !slices.Contains(guards, guard) {
 			guards = append(guards, guard)
 		}
 	}
 	if guards != nil {
-		t.say(t.styled(green, "ok")+"    ", plain, "by default: "+strings.Join(guards, ", "))
+		t.paragraph(t.styled(green, "ok")+"    ", plain, "by default: "+strings.Join(guards, ", "))
 	}
 	if a.Risk != "" {
-		t.say(t.styled(red, "RISK")+"  ", plain, fmt.Sprintf("It passed every run, but the explorer can break `%s`: a race too rare for these runs may yet leave an entry outdated.", a.Risk))
+		t.paragraph(t.styled(red, "RISK")+"  ", plain, fmt.Sprintf("It passed every run, but the explorer can break `%s`: a race too rare for these runs may yet leave an entry outdated.", a.Risk))
 	}
 }
 
@@ -158,16 +142,16 @@ func (t *commentary) verdicts(a *results.Advice) {
 		faults = "the faults that the file has: " + strings.Join(a.Faults, ", ")
 	}
 	t.heading("The race explorer's verdicts, with " + faults)
-	grid := table{perPoint: len(a.Passing)}
+	grid := Table{perPoint: len(a.Passing)}
 	for _, property := range explore.Properties {
-		grid.columns = append(grid.columns, column{bottom: string(property)})
+		grid.Columns = append(grid.Columns, Column{Bottom: string(property)})
 	}
 	for _, c := range a.Passing {
-		row := tableRow{strategy: choiceLabel(c)}
+		row := TableRow{Strategy: words.Choice(c)}
 		for _, property := range explore.Properties {
-			row.cells = append(row.cells, [2]string{c.Explorer[string(property)]})
+			row.Cells = append(row.Cells, [2]string{c.Explorer[string(property)]})
 		}
-		grid.rows = append(grid.rows, row)
+		grid.Rows = append(grid.Rows, row)
 	}
 	t.table(grid)
 	var racy []string
@@ -178,15 +162,15 @@ func (t *commentary) verdicts(a *results.Advice) {
 	}
 	if racy != nil {
 		t.WriteString("\n")
-		t.say("", plain, "These passed the screen, but can race, so a longer run could fail them: "+strings.Join(racy, ", ")+". --allow-races admits them.")
+		t.paragraph("", plain, "These passed the screen, but can race, so a longer run could fail them: "+strings.Join(racy, ", ")+". --allow-races admits them.")
 	}
 }
 
 // table keeps room for the comment's mark, and names whole.
-func (t *commentary) table(grid table) {
-	grid.columns = append(grid.columns, column{})
-	for i, row := range grid.rows {
-		grid.rows[i] = tableRow{strategy: strings.ReplaceAll(row.strategy, "-", firmHyphen), cells: append(row.cells, [2]string{})}
+func (t *commentary) table(grid Table) {
+	grid.Columns = append(grid.Columns, Column{})
+	for i, row := range grid.Rows {
+		grid.Rows[i] = TableRow{Strategy: strings.ReplaceAll(row.Strategy, "-", firmHyphen), Cells: append(row.Cells, [2]string{})}
 	}
 	t.terminal.table(grid)
 }
@@ -200,15 +184,15 @@ var stageTexts = map[results.Stage]string{
 
 func (t *commentary) closest(a *results.Advice) {
 	t.heading("Nothing that was tried passes. The closest:")
-	t.choices(a.Closest, choiceLabel)
+	t.choices(a.Closest, words.Choice)
 	for _, c := range a.Closest {
-		t.heading(choiceLabel(c) + ", " + stageTexts[c.Stage])
+		t.heading(words.Choice(c) + ", " + stageTexts[c.Stage])
 		for _, v := range c.Expectations {
-			t.say(t.styled(red, "FAIL")+"  ", plain, miss(a.Sweep, v))
+			t.paragraph(t.styled(red, "FAIL")+"  ", plain, miss(a.Sweep, v))
 		}
 	}
 	if a.CutShort {
 		t.WriteString("\n")
-		t.say("", plain, "The search stopped at its limit, which --tests raises.")
+		t.paragraph("", plain, "The search stopped at its limit, which --tests raises.")
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -9,32 +10,33 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
 // Capacities returns each strategy's capacity, and what gives way beyond it.
 func Capacities(c *results.Capacities, colour bool) string {
 	t := &terminal{colour: colour}
-	t.paragraph("", bold, headline(&results.Summary{Title: c.Title, Experiment: c.Experiment}))
-	extent := fmt.Sprintf("%s, to within 2%%, on %s", c.Vary, plural(c.Seeds, "seed", "seeds"))
+	t.paragraph("", bold, cmp.Or(c.Title, c.Experiment))
+	extent := fmt.Sprintf("%s, to within 2%%, on %s", c.Vary, words.Plural(c.Seeds, "seed", "seeds"))
 	if len(c.Entries) > 1 {
 		extent += fmt.Sprintf("; the values are those of %s, with %s in proportion", c.Entries[0], strings.Join(c.Entries[1:], " and "))
 	}
 	t.paragraph("", faint, extent)
 
-	summary := table{sweep: c.Sweep, columns: []column{{bottom: "now"}, {bottom: "find"}, {bottom: "passes"}, {bottom: "fails"}, {bottom: "headroom"}}}
+	summary := Table{sweep: c.Sweep, Columns: []Column{{Bottom: "now"}, {Bottom: "find"}, {Bottom: "passes"}, {Bottom: "fails"}, {Bottom: "headroom"}}}
 	for _, row := range c.Rows {
-		headroom := noValue
+		headroom := words.NoValue
 		if row.Headroom != nil {
-			headroom = significant(*row.Headroom, 3) + "×"
+			headroom = words.Significant(*row.Headroom, 3) + "×"
 			if row.FailsAt == nil {
 				headroom = "≥" + headroom
 			}
 		}
-		if pointLabel(c.Sweep, row.Params) == pointLabel(c.Sweep, c.Rows[0].Params) {
+		if words.Point(c.Sweep, row.Params) == words.Point(c.Sweep, c.Rows[0].Params) {
 			summary.perPoint++
 		}
-		summary.rows = append(summary.rows, tableRow{row.Strategy, row.Params, [][2]string{
+		summary.Rows = append(summary.Rows, TableRow{row.Strategy, row.Params, [][2]string{
 			{valueText(row.Start)}, {string(row.Find)}, {valueText(row.Value)}, {valueText(row.FailsAt)}, {headroom},
 		}})
 	}
@@ -54,14 +56,14 @@ func valueText(value json.RawMessage) string {
 	if x, err := strconv.ParseFloat(string(value), 64); err == nil {
 		return humanize.Commaf(x)
 	} else if value == nil {
-		return noValue
+		return words.NoValue
 	}
 	return results.Params{"": value}.Text("")
 }
 
 func (t *terminal) capacity(c *results.Capacities, row results.Capacity) {
 	const indent = "  "
-	who := rowLabel(c.Sweep, row.Strategy, row.Params)
+	who := words.Row(c.Sweep, row.Strategy, row.Params)
 	tried := fmt.Sprintf("from %s to %s", valueText(row.Probes[0].Value), valueText(row.Probes[len(row.Probes)-1].Value))
 	switch {
 	case row.Value == nil:
@@ -76,7 +78,7 @@ func (t *terminal) capacity(c *results.Capacities, row results.Capacity) {
 	}
 	var saturated, spare []string
 	for _, r := range row.Resources {
-		evidence := fmt.Sprintf("%s (%s %s)", r.Name, r.Metric, withUnit(r.Value, metricNamed(r.Metric).Unit, 3))
+		evidence := fmt.Sprintf("%s (%s %s)", r.Name, r.Metric, words.WithUnit(r.Value, words.Metric(r.Metric).Unit, 3))
 		if r.Saturated {
 			saturated = append(saturated, evidence)
 		} else {

@@ -1,19 +1,19 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
-// A column is a metric in the comparison table, under a heading of two lines.
-type column struct{ metric, top, bottom string }
+// A Column is a metric in the comparison table, under a heading of two lines.
+type Column struct{ Metric, Top, Bottom string }
 
-var usualColumns = []column{
+var usualColumns = []Column{
 	{"hit_ratio", "hit", "ratio"},
 	{"stale_ratio", "stale", "reads"},
 	{"stale_age_max_ms", "oldest", "stale"},
@@ -25,7 +25,7 @@ var usualColumns = []column{
 }
 
 // These have a column only where some row is above zero.
-var occasionalColumns = []column{
+var occasionalColumns = []Column{
 	{"degraded_ratio", "default", "answers"},
 	{"dirty_reads", "dirty", "reads"},
 	{"lost_writes", "lost", "writes"},
@@ -33,47 +33,48 @@ var occasionalColumns = []column{
 }
 
 // Where Redis is the bottleneck, these show the relief and its cost.
-var redisColumns = []column{
+var redisColumns = []Column{
 	{"redis_peak_utilization", "shard", "peak"},
 	{"redis_qps", "redis", "qps"},
 	{"redis_memory_peak", "redis", "memory"},
 }
 
-const busyShard = 0.8
+// BusyShard is the utilization from which Redis's load is worth showing.
+const BusyShard = 0.8
 
-func anyAbove(s *results.Summary, metric string, level float64) bool {
+// AnyAbove reports whether some seed of some row passes the level.
+func AnyAbove(s *results.Summary, metric string, level float64) bool {
 	return slices.ContainsFunc(s.Rows, func(row results.Row) bool { return row.Metrics[metric] != nil && row.Metrics[metric].Max > level })
 }
 
-func columnsOf(s *results.Summary) []column {
+func columnsOf(s *results.Summary) []Column {
 	columns := slices.Clone(usualColumns)
-	if !anyAbove(s, "stale_age_max_ms", 0) {
-		columns = slices.DeleteFunc(columns, func(c column) bool { return c.metric == "stale_age_max_ms" })
+	if !AnyAbove(s, "stale_age_max_ms", 0) {
+		columns = slices.DeleteFunc(columns, func(c Column) bool { return c.Metric == "stale_age_max_ms" })
 	}
 	for _, c := range occasionalColumns {
-		if anyAbove(s, c.metric, 0) {
+		if AnyAbove(s, c.Metric, 0) {
 			columns = append(columns, c)
 		}
 	}
 	if s.Troubled() {
-		columns = append(columns, column{"redis_errors", "redis", "errors"})
+		columns = append(columns, Column{"redis_errors", "redis", "errors"})
 	}
-	if anyAbove(s, "recovery_s", 0) || slices.ContainsFunc(s.Rows, func(row results.Row) bool { return row.NeverRecovers }) {
-		columns = append(columns, column{"recovery_s", "recovers", "in"})
+	if AnyAbove(s, "recovery_s", 0) || slices.ContainsFunc(s.Rows, func(row results.Row) bool { return row.NeverRecovers }) {
+		columns = append(columns, Column{"recovery_s", "recovers", "in"})
 	}
-	if anyAbove(s, "redis_peak_utilization", busyShard) {
+	if AnyAbove(s, "redis_peak_utilization", BusyShard) {
 		columns = append(columns, redisColumns...)
 	}
 	return columns
 }
 
-func headline(s *results.Summary) string { return cmp.Or(s.Title, s.Experiment) }
-
-func extent(s *results.Summary) string {
-	n := strategyCount(s)
-	parts := []string{plural(n, "strategy", "strategies"), plural(s.Seeds, "seed", "seeds")}
+// Extent says what was run.
+func Extent(s *results.Summary) string {
+	n := len(s.Strategies())
+	parts := []string{words.Plural(n, "strategy", "strategies"), words.Plural(s.Seeds, "seed", "seeds")}
 	if len(s.Sweep) > 0 {
-		parts = slices.Insert(parts, 0, plural(len(s.Rows)/n, "sweep point", "sweep points"))
+		parts = slices.Insert(parts, 0, words.Plural(len(s.Rows)/n, "sweep point", "sweep points"))
 	}
 	if s.Live != nil {
 		return strings.Join(parts, " × ") + ", " + liveServer(s.Live)
@@ -91,10 +92,10 @@ func footnotes(s *results.Summary) (notes []string) {
 	for _, row := range s.Rows {
 		above := func(metric string) bool { return row.Metrics[metric] != nil && row.Metrics[metric].Max > 0 }
 		cutShort = cutShort || above("stale_age_max_ms") && row.Metrics["stale_age_max_ms"].AtLeast
-		partial = partial || slices.ContainsFunc(usualColumns, func(c column) bool {
-			return row.Metrics[c.metric] != nil && row.Metrics[c.metric].Seeds > 0 && !metricNamed(c.metric).Is(metrics.OfStale)
+		partial = partial || slices.ContainsFunc(usualColumns, func(c Column) bool {
+			return row.Metrics[c.Metric] != nil && row.Metrics[c.Metric].Seeds > 0 && !words.Metric(c.Metric).Is(metrics.OfStale)
 		})
-		unseen = unseen || slices.ContainsFunc(usualColumns, func(c column) bool { return row.Metrics[c.metric] != nil && row.Metrics[c.metric].Unseen != nil })
+		unseen = unseen || slices.ContainsFunc(usualColumns, func(c Column) bool { return row.Metrics[c.Metric] != nil && row.Metrics[c.Metric].Unseen != nil })
 		shed := above("error_ratio") || above("degraded_ratio")
 		failures, flattered = failures || shed && !row.NoTimeout, flattered || shed && row.NoTimeout
 		if above("overflow") && !slices.Contains(overflowed, row.Strategy) {
@@ -119,5 +120,5 @@ func footnotes(s *results.Summary) (notes []string) {
 	if len(overflowed) > 0 {
 		notes = append(notes, fmt.Sprintf("Work was dropped at app.max_in_flight under %s: see the metric overflow.", strings.Join(overflowed, ", ")))
 	}
-	return append(notes, liveNotes(s)...)
+	return append(notes, LiveNotes(s)...)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
@@ -15,15 +16,15 @@ const noticeablyLateMillis = 1
 func liveServer(l *results.Live) string {
 	switch l.Topology {
 	case "cluster":
-		return fmt.Sprintf("live on a cluster of %s with %s", l.Server, plural(l.Masters, "master", "masters"))
+		return fmt.Sprintf("live on a cluster of %s with %s", l.Server, words.Plural(l.Masters, "master", "masters"))
 	case "sentinel":
 		return "live on " + l.Server + ", through Sentinel"
 	}
 	return "live on " + l.Server
 }
 
-// liveNotes tell what a real server changed, what it counted, and what went wrong.
-func liveNotes(s *results.Summary) (notes []string) {
+// LiveNotes tell what a real server changed, what it counted, and what went wrong.
+func LiveNotes(s *results.Summary) (notes []string) {
 	if s.Live == nil {
 		return nil
 	}
@@ -38,11 +39,11 @@ func liveNotes(s *results.Summary) (notes []string) {
 	var troubles []string
 	for _, row := range s.Rows {
 		for _, trouble := range row.Live.Troubles {
-			troubles = append(troubles, fmt.Sprintf("The server failed under %s, %s.", strings.TrimSpace(row.Strategy+" "+pointLabel(s.Sweep, row.Params)), trouble))
+			troubles = append(troubles, fmt.Sprintf("The server failed under %s, %s.", strings.TrimSpace(row.Strategy+" "+words.Point(s.Sweep, row.Params)), trouble))
 		}
 	}
-	if more := len(troubles) - mostListed; more > 0 {
-		troubles = append(troubles[:mostListed], fmt.Sprintf("summary.json tells of %s.", plural(more, "more failure", "more failures")))
+	if more := len(troubles) - words.MostListed; more > 0 {
+		troubles = append(troubles[:words.MostListed], fmt.Sprintf("summary.json tells of %s.", words.Plural(more, "more failure", "more failures")))
 	}
 	return append(notes, troubles...)
 }
@@ -66,7 +67,7 @@ func pacingNote(s *results.Summary) string {
 	for _, row := range s.Rows {
 		p99, most = max(p99, row.Live.LateP99Millis), max(most, row.Live.LateMaxMillis)
 	}
-	late := fmt.Sprintf("%s late at p99, and %s at most", withUnit(p99, metrics.Millis, 2), withUnit(most, metrics.Millis, 2))
+	late := fmt.Sprintf("%s late at p99, and %s at most", words.WithUnit(p99, metrics.Millis, 2), words.WithUnit(most, metrics.Millis, 2))
 	if p99 < noticeablyLateMillis {
 		return "Requests were let in up to " + late + "; latency counts from the scheduled arrival."
 	}
@@ -81,7 +82,7 @@ func queueNote(s *results.Summary) string {
 	if p99 < noticeablyLateMillis {
 		return ""
 	}
-	return "Commands waited up to " + withUnit(p99, metrics.Millis, 2) + " at p99 for a connection, which latency includes: " +
+	return "Commands waited up to " + words.WithUnit(p99, metrics.Millis, 2) + " at p99 for a connection, which latency includes: " +
 		"the server or this machine was busy, or the URL needs a greater pool_size."
 }
 
@@ -111,7 +112,7 @@ func infoNote(s *results.Summary) string {
 	var parts []string
 	for _, name := range []string{"total_commands_processed", "keyspace_hits", "keyspace_misses", "expired_keys", "evicted_keys"} {
 		if sum, ok := sums[name]; ok {
-			parts = append(parts, name+" "+Number(sum))
+			parts = append(parts, name+" "+words.Number(sum))
 		}
 	}
 	note := "The server's INFO grew by " + strings.Join(parts, ", ") + ", its other clients included; summary.json has each row's."
@@ -123,8 +124,8 @@ func infoNote(s *results.Summary) string {
 
 func hotKeysNote(s *results.Summary) string {
 	var parts []string
-	for _, k := range s.Rows[0].Live.HotKeys[:min(mostListed, len(s.Rows[0].Live.HotKeys))] {
-		parts = append(parts, k.Key+" "+withUnit(k.CPUMillis, metrics.Millis, 3))
+	for _, k := range s.Rows[0].Live.HotKeys[:min(words.MostListed, len(s.Rows[0].Live.HotKeys))] {
+		parts = append(parts, k.Key+" "+words.WithUnit(k.CPUMillis, metrics.Millis, 3))
 	}
 	if len(parts) == 0 {
 		return ""

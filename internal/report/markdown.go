@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
@@ -25,44 +26,44 @@ func escapeMarkdown(text string) string {
 // Markdown returns the verdicts and the comparison table.
 func Markdown(s *results.Summary) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "# %s\n\n%s\n\n", escapeMarkdown(headline(s)), extent(s))
+	fmt.Fprintf(&out, "# %s\n\n%s\n\n", escapeMarkdown(words.Headline(s)), Extent(s))
 
-	for _, t := range tablesOf(s) {
-		if t.title != "" {
-			fmt.Fprintf(&out, "\n## %s\n\n", escapeMarkdown(t.title))
+	for _, t := range Tables(s) {
+		if t.Title != "" {
+			fmt.Fprintf(&out, "\n## %s\n\n", escapeMarkdown(t.Title))
 		}
 		lines := [][]string{slices.Concat(t.sweep, []string{"strategy"})}
-		for _, c := range t.columns {
-			lines[0] = append(lines[0], strings.TrimSpace(c.top+" "+c.bottom))
+		for _, c := range t.Columns {
+			lines[0] = append(lines[0], strings.TrimSpace(c.Top+" "+c.Bottom))
 		}
-		for _, row := range t.rows {
-			cells := append(paramCells(t.sweep, row.params), row.strategy)
-			for _, cell := range row.cells {
+		for _, row := range t.Rows {
+			cells := append(words.Params(t.sweep, row.params), row.Strategy)
+			for _, cell := range row.Cells {
 				cells = append(cells, strings.TrimSpace(cell[0]+" "+cell[1]))
 			}
 			lines = append(lines, cells)
 		}
 		writeMarkdownTable(&out, lines, len(t.sweep)+1)
-		for _, note := range t.notes {
+		for _, note := range t.Notes {
 			fmt.Fprintf(&out, "\n%s\n", escapeMarkdown(note))
 		}
 	}
 
-	all := findings(s)
+	all := Findings(s)
 	if len(all) > 0 {
-		fmt.Fprintf(&out, "\n## Expectations\n\n%s\n\n", tally(all))
+		fmt.Fprintf(&out, "\n## Expectations\n\n%s\n\n", Tally(all))
 	}
 	writeMarkdownFindings(&out, all)
 	return out.String()
 }
 
-func writeMarkdownFindings(out *strings.Builder, all []finding) {
+func writeMarkdownFindings(out *strings.Builder, all []Finding) {
 	for _, f := range all {
 		verdict := "ok"
-		if !f.ok {
+		if !f.OK {
 			verdict = "FAIL"
 		}
-		fmt.Fprintf(out, "- **%s** %s\n", verdict, escapeMarkdown(strings.TrimSpace(f.claim+" "+strings.Join(f.checks, "; "))))
+		fmt.Fprintf(out, "- **%s** %s\n", verdict, escapeMarkdown(strings.TrimSpace(f.Claim+" "+strings.Join(f.Checks, "; "))))
 	}
 }
 
@@ -76,12 +77,4 @@ func writeMarkdownTable(out *strings.Builder, lines [][]string, names int) {
 			out.WriteString(strings.Repeat("|---", names) + strings.Repeat("|--:", len(cells)-names) + "|\n")
 		}
 	}
-}
-
-func paramCells(keys []string, params results.Params) []string {
-	cells := make([]string, len(keys))
-	for i, key := range keys {
-		cells[i] = paramText(params, key)
-	}
-	return cells
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -11,36 +10,24 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"example.com/cachelab/internal/metrics"
-	"example.com/cachelab/internal/resultdir"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/profile"
-	"example.com/cachelab/workloads/traces"
 )
-
-// ProfileFiles returns the files that every inspection writes.
-func ProfileFiles(p *profile.Profile) []resultdir.File {
-	return []resultdir.File{
-		{Name: "profile.json", Write: func(w io.Writer) error { return writeJSON(w, p.JSON) }},
-		{Name: "workload.toml", Write: func(w io.Writer) error {
-			_, err := io.WriteString(w, p.Fit.TOML)
-			return err
-		}},
-	}
-}
 
 // Profile returns a trace's description, with the miss ratio at those sizes or else at round ones. It ends in TOML.
 func Profile(p *profile.Profile, sizes []int64, colour bool) string {
 	t := &terminal{colour: colour}
-	t.paragraph("", bold, profileHeadline(p))
+	t.paragraph("", bold, words.Trace(p))
 	t.WriteString("\n")
 	t.facts("Rate", describeRate(p))
-	t.facts("Mix", fmt.Sprintf("%s reads, %s writes, %s deletes", shareOf(p.Reads, p.Requests), shareOf(p.Writes, p.Requests), shareOf(p.Deletes, p.Requests)))
-	t.facts("Skew", fmt.Sprintf("%.2f (%.2f to %.2f); %s of the keys are read just once", p.Fit.Skew, p.Fit.SkewLow, p.Fit.SkewHigh, shareOf(p.ReadOnce, p.Keys)))
+	t.facts("Mix", fmt.Sprintf("%s reads, %s writes, %s deletes", words.ShareOf(p.Reads, p.Requests), words.ShareOf(p.Writes, p.Requests), words.ShareOf(p.Deletes, p.Requests)))
+	t.facts("Skew", fmt.Sprintf("%.2f (%.2f to %.2f); %s of the keys are read just once", p.Fit.Skew, p.Fit.SkewLow, p.Fit.SkewHigh, words.ShareOf(p.ReadOnce, p.Keys)))
 	if s := p.Sizes; s != nil {
-		t.facts("Sizes", fmt.Sprintf("median %s, p99 %s; %s in all, over the %s that have one", bytesOf(s.Median), bytesOf(s.P99), bytesOf(s.Total), plural(int(s.Keys), "key", "keys")))
+		t.facts("Sizes", fmt.Sprintf("median %s, p99 %s; %s in all, over the %s that have one", bytesOf(s.Median), bytesOf(s.P99), bytesOf(s.Total), words.Plural(int(s.Keys), "key", "keys")))
 	}
 	t.facts("Operations", p.Reading.Mapped()...)
 	if p.Reading.Skipped > 0 {
-		t.facts("Skipped", plural(int(p.Reading.Skipped), "operation", "operations"))
+		t.facts("Skipped", words.Plural(int(p.Reading.Skipped), "operation", "operations"))
 	}
 	t.facts("Notes", p.Reading.Notes()...)
 	t.keyList("Hottest keys", p.HottestKeys, p)
@@ -50,22 +37,14 @@ func Profile(p *profile.Profile, sizes []int64, colour bool) string {
 	return t.String()
 }
 
-func profileHeadline(p *profile.Profile) string {
-	return fmt.Sprintf("%s, read as %s: %s to %s", traces.Printable(p.File), p.Reading.Format, plural(int(p.Requests), "request", "requests"), plural(int(p.Keys), "key", "keys"))
-}
-
 func describeRate(p *profile.Profile) string {
 	if !p.Timed {
-		return fmt.Sprintf("the trace has no times; %s a second is assumed, unless you --set rate", Number(p.Rate.Mean))
+		return fmt.Sprintf("the trace has no times; %s a second is assumed, unless you --set rate", words.Number(p.Rate.Mean))
 	}
-	return fmt.Sprintf("%s a second for %s; at its peak, %s", Number(p.Rate.Mean), withUnit(1000*p.Seconds, metrics.Millis, 3), Number(p.Rate.Peak))
+	return fmt.Sprintf("%s a second for %s; at its peak, %s", words.Number(p.Rate.Mean), words.WithUnit(1000*p.Seconds, metrics.Millis, 3), words.Number(p.Rate.Peak))
 }
 
-func shareOf(part, whole int64) string {
-	return withUnit(float64(part)/float64(max(whole, 1)), metrics.Ratio, 3)
-}
-
-func bytesOf(n int64) string { return withUnit(float64(n), metrics.Bytes, 3) }
+func bytesOf(n int64) string { return words.WithUnit(float64(n), metrics.Bytes, 3) }
 
 func (t *terminal) facts(label string, lines ...string) {
 	for _, line := range lines {
@@ -89,20 +68,14 @@ func (t *terminal) list(rows [][]string) {
 	}
 }
 
-const longestKey = 64
-
-func shortKey(k profile.Key) string {
-	return ansi.Truncate(k.Key[:min(len(k.Key), 16*longestKey)], longestKey, "…")
-}
-
 func (t *terminal) keyList(title string, keys []profile.Key, p *profile.Profile) {
 	rows := [][]string{{title, "reads", "share", "size"}}
 	for _, k := range keys {
-		size := noValue
+		size := words.NoValue
 		if k.Bytes > 0 {
 			size = bytesOf(k.Bytes)
 		}
-		rows = append(rows, []string{shortKey(k), humanize.Comma(k.Reads), shareOf(k.Reads, p.Reads), size})
+		rows = append(rows, []string{words.Key(k), humanize.Comma(k.Reads), words.ShareOf(k.Reads, p.Reads), size})
 	}
 	for i := 0; i < len(rows) && p.Sizes == nil; i++ {
 		rows[i] = rows[i][:3]
@@ -111,8 +84,6 @@ func (t *terminal) keyList(title string, keys []profile.Key, p *profile.Profile)
 		t.list(rows)
 	}
 }
-
-const curveMethod = "LRU from a cold start, with no TTL; a write removes its key"
 
 // A fit is called poor if its miss ratio is this far from the trace's at some size.
 const poorFit = 0.05
@@ -123,7 +94,7 @@ func (t *terminal) curve(p *profile.Profile, sizes []int64) {
 	for _, c := range p.Curve {
 		round := c.Keys*300 > p.Keys && slices.Contains([]string{"1", "2", "5"}, strings.TrimRight(fmt.Sprint(c.Keys), "0"))
 		if slices.Contains(sizes, c.Keys) || len(sizes) == 0 && (round || c.Keys == p.Keys) {
-			rows = append(rows, []string{humanize.Comma(c.Keys), humanize.Comma(c.Misses), shareOf(c.Misses, p.Reads), withUnit(c.Fitted, metrics.Ratio, 3)})
+			rows = append(rows, []string{humanize.Comma(c.Keys), humanize.Comma(c.Misses), words.ShareOf(c.Misses, p.Reads), words.WithUnit(c.Fitted, metrics.Ratio, 3)})
 		}
 		// The approximation is for caches of more than a few keys.
 		if c.Keys >= min(10, p.Keys) && math.Abs(c.Fitted-c.MissRatio) > math.Abs(worst.Fitted-worst.MissRatio) {
@@ -134,9 +105,9 @@ func (t *terminal) curve(p *profile.Profile, sizes []int64) {
 		return
 	}
 	t.list(rows)
-	t.paragraph("", faint, curveMethod+".")
+	t.paragraph("", faint, words.CurveMethod+".")
 	if math.Abs(worst.Fitted-worst.MissRatio) > poorFit {
 		t.paragraph("", plain, fmt.Sprintf("With %s cached, the trace misses %s and the fitted workload %s. To size a cache, replay the trace itself.",
-			plural(int(worst.Keys), "key", "keys"), shareOf(worst.Misses, p.Reads), withUnit(worst.Fitted, metrics.Ratio, 3)))
+			words.Plural(int(worst.Keys), "key", "keys"), words.ShareOf(worst.Misses, p.Reads), words.WithUnit(worst.Fitted, metrics.Ratio, 3)))
 	}
 }

@@ -1,3 +1,5 @@
+// Package report presents results as text, for the terminal and as Markdown.
+// The packages below it make the data files, the charts and report.html.
 package report
 
 import (
@@ -6,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
@@ -16,6 +19,8 @@ const Width = 100
 type terminal struct {
 	strings.Builder
 	colour bool
+	// margin is the columns that paragraphs leave free.
+	margin int
 }
 
 var (
@@ -44,7 +49,7 @@ func Wrap(text string, width int) []string {
 // paragraph writes text after a lead, and indents its later lines to match.
 func (t *terminal) paragraph(lead string, style ansi.Style, text string) {
 	indent := ansi.StringWidth(lead)
-	for _, line := range Wrap(text, Width-indent) {
+	for _, line := range Wrap(text, Width-t.margin-indent) {
 		t.WriteString(lead + t.styled(style, line) + "\n")
 		lead = strings.Repeat(" ", indent)
 	}
@@ -53,46 +58,46 @@ func (t *terminal) paragraph(lead string, style ansi.Style, text string) {
 // Terminal returns the verdicts and the comparison table.
 func Terminal(s *results.Summary, colour bool) string {
 	t := &terminal{colour: colour}
-	t.paragraph("", bold, headline(s))
-	t.paragraph("", faint, extent(s))
-	all := findings(s)
+	t.paragraph("", bold, words.Headline(s))
+	t.paragraph("", faint, Extent(s))
+	all := Findings(s)
 	if len(all) > 0 {
 		t.WriteString("\n")
 	}
 	for _, f := range all {
 		t.finding(f)
 	}
-	for _, table := range tablesOf(s) {
-		if table.title != "" {
+	for _, table := range Tables(s) {
+		if table.Title != "" {
 			t.WriteString("\n")
-			t.paragraph("", bold, table.title)
+			t.paragraph("", bold, table.Title)
 		}
 		t.table(table)
-		if len(table.notes) > 0 {
+		if len(table.Notes) > 0 {
 			t.WriteString("\n")
-			t.paragraph("", faint, strings.Join(table.notes, "\n"))
+			t.paragraph("", faint, strings.Join(table.Notes, "\n"))
 		}
 	}
 	if len(all) > 0 {
 		t.WriteString("\n")
-		t.paragraph("", bold, tally(all))
+		t.paragraph("", bold, Tally(all))
 	}
 	return t.String()
 }
 
-func (t *terminal) finding(f finding) {
+func (t *terminal) finding(f Finding) {
 	const indent = "      "
 	lead, style := t.styled(green, "ok")+"    ", plain
-	if !f.ok {
+	if !f.OK {
 		lead = t.styled(red, "FAIL") + "  "
 	}
-	if f.claim != "" {
-		t.paragraph(lead, plain, f.claim)
-		if lead = indent; f.ok {
+	if f.Claim != "" {
+		t.paragraph(lead, plain, f.Claim)
+		if lead = indent; f.OK {
 			style = faint
 		}
 	}
-	for _, c := range f.checks {
+	for _, c := range f.Checks {
 		t.paragraph(lead, style, c)
 		lead = indent
 	}
@@ -110,23 +115,23 @@ const (
 )
 
 // table goes on in a second table if the columns don't fit side by side.
-func (t *terminal) table(s table) {
+func (t *terminal) table(s Table) {
 	longestName := len("strategy")
-	for _, row := range s.rows {
-		longestName = max(longestName, ansi.StringWidth(row.strategy))
+	for _, row := range s.Rows {
+		longestName = max(longestName, ansi.StringWidth(row.Strategy))
 	}
 	var g grid
 	// The heading, and then each row, as two lines of cells.
-	lines, room := make([][2][]string, 1+len(s.rows)), Width
+	lines, room := make([][2][]string, 1+len(s.Rows)), Width
 	flush := func() {
 		g.name = min(longestName, room)
 		t.grid(s, g, lines, Width-room+g.name)
 		g, lines, room = grid{}, make([][2][]string, len(lines)), Width
 	}
-	for c, col := range s.columns {
-		cells, width := [][2]string{{col.top, col.bottom}}, max(len(col.top), len(col.bottom))+gap
-		for _, row := range s.rows {
-			cell := row.cells[c]
+	for c, col := range s.Columns {
+		cells, width := [][2]string{{col.Top, col.Bottom}}, max(len(col.Top), len(col.Bottom))+gap
+		for _, row := range s.Rows {
+			cell := row.Cells[c]
 			cells, width = append(cells, cell), max(width, ansi.StringWidth(cell[0])+gap, ansi.StringWidth(cell[1])+gap)
 		}
 		if room-width < min(longestName, leastName) {
@@ -140,18 +145,18 @@ func (t *terminal) table(s table) {
 	flush()
 }
 
-func (t *terminal) grid(s table, g grid, lines [][2][]string, width int) {
+func (t *terminal) grid(s Table, g grid, lines [][2][]string, width int) {
 	t.WriteString("\n")
 	t.cells(g, []string{"", "strategy"}, lines[0], bold, bold)
 	t.WriteString(t.styled(faint, strings.Repeat("─", width)) + "\n")
-	for i, row := range s.rows {
+	for i, row := range s.Rows {
 		if i%s.perPoint == 0 && i > 0 && s.perPoint > 1 {
 			t.WriteString("\n")
 		}
 		if i%s.perPoint == 0 && len(s.sweep) > 0 {
-			t.paragraph("", bold, pointLabel(s.sweep, row.params))
+			t.paragraph("", bold, words.Point(s.sweep, row.params))
 		}
-		t.cells(g, strings.Split(ansi.Wrap(row.strategy, g.name, "+"), "\n"), lines[i+1], plain, faint)
+		t.cells(g, strings.Split(ansi.Wrap(row.Strategy, g.name, "+"), "\n"), lines[i+1], plain, faint)
 	}
 }
 

@@ -4,40 +4,38 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
-// A finding is one expectation, with what was measured.
-type finding struct {
-	ok     bool
-	claim  string
-	checks []string
+// A Finding is one expectation, with what was measured.
+type Finding struct {
+	OK     bool
+	Claim  string
+	Checks []string
 }
 
-// Beyond this many, verdicts that agree are counted and not listed.
-const mostListed = 3
-
-func findings(s *results.Summary) (all []finding) {
+// Findings gathers the verdicts of each expectation.
+func Findings(s *results.Summary) (all []Finding) {
 	for rest := s.Expectations; len(rest) > 0; {
 		n := 1
 		for n < len(rest) && rest[n].Expectation == rest[0].Expectation {
 			n++
 		}
-		f, shown := finding{ok: true, claim: rest[0].Claim}, rest[:n]
+		f, shown := Finding{OK: true, Claim: rest[0].Claim}, rest[:n]
 		if failed := slices.DeleteFunc(slices.Clone(shown), func(v results.Verdict) bool { return v.OK }); len(failed) > 0 {
-			f.ok, shown = false, failed
+			f.OK, shown = false, failed
 		}
-		if f.ok && n > mostListed && !slices.ContainsFunc(shown, func(v results.Verdict) bool { return v.AtLeast && v.Max != nil }) {
-			f.checks, shown = []string{fmt.Sprintf("%s is %s in all %d cases", subject(rest[0]), bounds(rest[0]), n)}, nil
+		if f.OK && n > words.MostListed && !slices.ContainsFunc(shown, func(v results.Verdict) bool { return v.AtLeast && v.Max != nil }) {
+			f.Checks, shown = []string{fmt.Sprintf("%s is %s in all %d cases", subject(rest[0]), bounds(rest[0]), n)}, nil
 		}
-		for _, v := range shown[:min(len(shown), 3*mostListed)] {
-			f.checks = append(f.checks, check(s.Sweep, v))
+		for _, v := range shown[:min(len(shown), 3*words.MostListed)] {
+			f.Checks = append(f.Checks, check(s.Sweep, v))
 		}
-		if more := len(shown) - 3*mostListed; more > 0 {
-			f.checks = append(f.checks, fmt.Sprintf("and %d more, in summary.json", more))
+		if more := len(shown) - 3*words.MostListed; more > 0 {
+			f.Checks = append(f.Checks, fmt.Sprintf("and %d more, in summary.json", more))
 		}
 		all, rest = append(all, f), rest[n:]
 	}
@@ -54,39 +52,30 @@ func subject(v results.Verdict) string {
 	return text
 }
 
-func exact(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-
 func bounds(v results.Verdict) string {
 	switch {
 	case v.Min == nil && *v.Max == 0:
 		return "0"
 	case v.Min == nil:
-		return "at most " + exact(*v.Max)
+		return "at most " + words.Exact(*v.Max)
 	case v.Max == nil:
-		return "at least " + exact(*v.Min)
+		return "at least " + words.Exact(*v.Min)
 	case *v.Min == *v.Max:
-		return exact(*v.Min)
+		return words.Exact(*v.Min)
 	}
-	return "from " + exact(*v.Min) + " to " + exact(*v.Max)
-}
-
-func rowLabel(sweep []string, strategy string, params results.Params) string {
-	if len(sweep) == 0 {
-		return strategy
-	}
-	return strategy + " at " + strings.ReplaceAll(pointLabel(sweep, params), " = ", "=")
+	return "from " + words.Exact(*v.Min) + " to " + words.Exact(*v.Max)
 }
 
 func check(sweep []string, v results.Verdict) string {
-	who := rowLabel(sweep, v.Strategy, v.Params)
+	who := words.Row(sweep, v.Strategy, v.Params)
 	if v.Value == nil {
 		return fmt.Sprintf("%s: %s has no value: %s (expected %s)", who, subject(v), v.Reason, bounds(v))
 	}
-	value := strings.ReplaceAll(significant(*v.Value, 4), ",", "")
+	value := strings.ReplaceAll(words.Significant(*v.Value, 4), ",", "")
 	// Rounding must not make a miss look like a match.
 	for _, bound := range []*float64{v.Min, v.Max} {
 		if bound != nil && !v.OK && math.Abs(*v.Value-*bound) < 0.001**bound {
-			value = exact(*v.Value)
+			value = words.Exact(*v.Value)
 		}
 	}
 	relation, caveat := "=", ""
@@ -99,10 +88,11 @@ func check(sweep []string, v results.Verdict) string {
 	return fmt.Sprintf("%s: %s %s %s (expected %s%s)", who, subject(v), relation, value, bounds(v), caveat)
 }
 
-func tally(all []finding) string {
-	failed := len(slices.DeleteFunc(slices.Clone(all), func(f finding) bool { return f.ok }))
+// Tally says how many hold.
+func Tally(all []Finding) string {
+	failed := len(slices.DeleteFunc(slices.Clone(all), func(f Finding) bool { return f.OK }))
 	if failed == 0 {
-		return plural(len(all), "expectation holds.", "expectations hold.")
+		return words.Plural(len(all), "expectation holds.", "expectations hold.")
 	}
-	return fmt.Sprintf("%d of %s failed.", failed, plural(len(all), "expectation", "expectations"))
+	return fmt.Sprintf("%d of %s failed.", failed, words.Plural(len(all), "expectation", "expectations"))
 }

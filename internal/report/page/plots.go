@@ -1,16 +1,16 @@
-package report
+package page
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"time"
 
 	"example.com/cachelab/internal/chart"
 	"example.com/cachelab/internal/metrics"
-	"example.com/cachelab/internal/schema"
+	"example.com/cachelab/internal/report/figures"
+	"example.com/cachelab/internal/report/sweep"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
@@ -90,135 +90,26 @@ func fixedAxis(a chart.Axis, unit metrics.Unit, lines ...samples) axis {
 
 // scaleFor takes a log scale for values that are far apart.
 func scaleFor(label string, unit metrics.Unit, values samples) chart.Axis {
-	a := chart.Axis{Label: label, Format: formatter(unit)}
+	a := chart.Axis{Label: label, Format: words.Formatter(unit)}
 	if values = slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !(x > 0) }); len(values) > 0 && slices.Max(values) >= 50*slices.Min(values) {
 		a.Label, a.Log = label+" (log scale)", true
 	}
 	return a
 }
 
-// A clock places a timeline's samples, in seconds.
-type clock struct {
-	Step float64 `json:"step"`
-	End  float64 `json:"end"`
-	// Paired means that each two samples are the lowest and highest of a stretch of windows.
-	Paired bool   `json:"paired,omitempty"`
-	Marks  []mark `json:"marks,omitempty"`
-}
-
-type mark struct {
-	Name  string  `json:"name"`
-	At    float64 `json:"at"`
-	Until float64 `json:"until"`
-}
-
-// The last four are drawn only where some strategy passes the level.
-var timelines = []struct {
-	metric, title string
-	level         float64
-}{
-	{"db_qps", "Database queries offered a second", -1},
-	{"latency_p99_ms", "p99 latency", -1},
-	{"hit_ratio", "Hit ratio", -1},
-	{"stale_ratio", "Stale reads", 0},
-	{"error_ratio", "Errors", 0},
-	{"degraded_ratio", "Default answers", 0},
-	{"redis_peak_utilization", "Load of the busiest Redis shard", busyShard},
-}
-
-const mostMarks = 40
-
-// timelines returns lines of about so many samples at most, and a note on their method.
-// They show one seed: a mean over seeds would flatten stampedes that fall at different times.
-func (p point) timelines(most int) (c clock, plots []plot, note string) {
-	d := &p.details[0]
-	window, stretch := d.Timelines[0].Window, 1
-	c, note = clock{Step: window.Seconds(), End: d.Duration.Seconds()}, loadMethod(d)
-	if windows := d.Timelines[0].Len(); windows > most {
-		stretch = (2*windows + most - 1) / most
-		c.Step, c.Paired = c.Step*float64(stretch)/2, true
-		note += fmt.Sprintf(", thinned to the lowest and the highest of every %s; timeline.csv has them all", schema.FormatDuration(window*time.Duration(stretch)))
-	}
-	if p.Seeds > 1 {
-		note += ". Other seeds may peak higher, or at other times"
-	}
-	marks := loadPanels(d).Marks
-	slices.SortStableFunc(marks, func(a, b chart.Mark) int { return cmp.Compare(a.At, b.At) })
-	if len(marks) > mostMarks {
-		marks, note = marks[:mostMarks], fmt.Sprintf("%s. Only the first %d of %d events are shaded", note, mostMarks, len(marks))
-	}
-	for _, m := range marks {
-		c.Marks = append(c.Marks, mark{m.Label, m.At, m.Until})
-	}
-	for _, t := range timelines {
-		if t.level >= 0 && !anyAbove(&results.Summary{Rows: p.rows}, t.metric, t.level) {
-			continue
-		}
-		unit := metricNamed(t.metric).Unit
-		out := plot{Title: t.title, Kind: "timeline", X: axis{Unit: metrics.Seconds}, Y: axis{Unit: unit}}
-		for _, d := range p.details {
-			out.Lines = append(out.Lines, thin(asSaved(d.Timelines[0].Column(t.metric)), stretch))
-		}
-		if all := slices.Concat(out.Lines...); unit == metrics.Millis {
-			if scale := scaleFor(t.title, unit, all); scale.Log {
-				out.Title, scale.Label = scale.Label, ""
-				out.Y = fixedAxis(scale, unit, out.Lines...)
-			}
-		}
-		plots = append(plots, out)
-	}
-	return c, plots, note + "."
-}
-
-// asSaved rounds values as timeline.csv does, so that a redrawn report is the same as the first.
-func asSaved(values []float64) []float64 {
-	for i, x := range values {
-		if x != math.Trunc(x) && !math.IsNaN(x) {
-			values[i], _ = strconv.ParseFloat(timelineCell(x), 64) // it reads what it writes
-		}
-	}
-	return values
-}
-
-// thin keeps the lowest and the highest of each stretch, in their order.
-func thin(values []float64, stretch int) (kept samples) {
-	if stretch == 1 {
-		return values
-	}
-	for part := range slices.Chunk(values, stretch) {
-		first, second := extremes(part)
-		kept = append(kept, part[first], part[second])
-	}
-	return kept
-}
-
-// extremes returns the positions of the lowest and the highest value, the earlier first. Gaps count only if all are gaps.
-func extremes(values []float64) (first, second int) {
-	low, high := 0, 0
-	for i, x := range values {
-		if x < values[low] || math.IsNaN(values[low]) {
-			low = i
-		}
-		if x > values[high] || math.IsNaN(values[high]) {
-			high = i
-		}
-	}
-	return min(low, high), max(low, high)
-}
-
 var plottedPercentiles = []float64{50, 60, 70, 80, 85, 90, 93, 95, 97, 98, 99, 99.3, 99.5, 99.7, 99.8, 99.9, 99.93, 99.95, 99.97, 99.98, 99.99}
 
 func (p point) percentiles() plot {
-	out := plot{Title: "Latency by percentile", Kind: "percentiles", X: fixedAxis(percentileAxis, "")}
+	out := plot{Title: "Latency by percentile", Kind: "percentiles", X: fixedAxis(figures.PercentileAxis, "")}
 	for _, percentile := range plottedPercentiles {
 		out.Xs = append(out.Xs, -math.Log10(1-percentile/100))
 	}
-	for i := range p.rows {
+	for i := range p.Rows {
 		line := slices.Repeat(samples{math.NaN()}, len(out.Xs))
-		copy(line, latenciesAt(&p.rows[i], &p.details[i], plottedPercentiles))
+		copy(line, figures.LatenciesAt(&p.Rows[i], &p.Details[i], plottedPercentiles))
 		out.Lines = append(out.Lines, line)
 	}
-	out.Y = fixedAxis(latencyAxis, metrics.Millis, out.Lines...)
+	out.Y = fixedAxis(figures.LatencyAxis, metrics.Millis, out.Lines...)
 	return out
 }
 
@@ -229,7 +120,7 @@ func interval(stat *results.Stat) samples {
 // frontier sets one aspect against the load on the database.
 func (p point) frontier(title string, y aspect, beaters []int) plot {
 	x, out := aspects[1], plot{Title: title, Kind: "frontier"}
-	for i, row := range p.rows {
+	for i, row := range p.Rows {
 		if a, b := row.Metrics[x.metric], row.Metrics[y.metric]; a != nil && b != nil {
 			out.Dots = append(out.Dots, dot{i, interval(a), interval(b), beaters[i] >= 0})
 		}
@@ -240,12 +131,12 @@ func (p point) frontier(title string, y aspect, beaters []int) plot {
 		for _, d := range out.Dots {
 			means, all = append(means, of(d)[1]), append(all, of(d))
 		}
-		unit := metricNamed(a.metric).Unit
+		unit := words.Metric(a.metric).Unit
 		return fixedAxis(scaleFor(a.noun, unit, means), unit, all...)
 	}
 	out.X, out.Y = axisOf(x, func(d dot) samples { return d.X }), axisOf(y, func(d dot) samples { return d.Y })
 
-	answering := contenders(p.rows)
+	answering := sweep.Contenders(p.Rows)
 	for _, d := range slices.SortedFunc(slices.Values(out.Dots), func(a, b dot) int { return cmp.Or(cmp.Compare(a.X[1], b.X[1]), cmp.Compare(a.Y[1], b.Y[1])) }) {
 		switch last := len(out.Edge) - 1; {
 		case !slices.Contains(answering, d.Series):

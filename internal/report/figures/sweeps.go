@@ -1,7 +1,6 @@
-package report
+package figures
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -10,16 +9,18 @@ import (
 
 	"example.com/cachelab/internal/chart"
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/report/sweep"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab/results"
 )
 
-// A sweep is one metric against one swept key, with the other keys at their first values.
-type sweep struct {
+// A curve is one metric against one swept key, with the other keys at their first values.
+type curve struct {
 	*results.Results
 	key    string
 	metric metrics.Metric
-	points []point
+	points []*results.Results
 }
 
 // chartedMetrics adds those that the expectations judge to the usual ones.
@@ -33,51 +34,37 @@ func chartedMetrics(r *results.Results) []string {
 	return names
 }
 
-// pointsAlong returns the points at which all but those keys have their first values.
-func pointsAlong(r *results.Results, keys ...string) []point {
-	return slices.DeleteFunc(pointsOf(r), func(p point) bool {
-		return slices.ContainsFunc(r.Sweep, func(other string) bool {
-			return !slices.Contains(keys, other) && !bytes.Equal(p.rows[0].Params[other], r.Rows[0].Params[other])
-		})
-	})
-}
-
-// heldLabel gives the values that pointsAlong holds the other keys at.
-func heldLabel(r *results.Results, keys ...string) string {
-	return pointLabel(slices.DeleteFunc(slices.Clone(r.Sweep), func(key string) bool { return slices.Contains(keys, key) }), r.Rows[0].Params)
-}
-
-func sweepsOf(r *results.Results) (sweeps []sweep) {
+func curvesOf(r *results.Results) (curves []curve) {
 	for _, key := range r.Sweep {
-		if points := pointsAlong(r, key); len(points) > 1 {
+		if points := sweep.Along(r, key); len(points) > 1 {
 			for _, name := range chartedMetrics(r) {
-				sweeps = append(sweeps, sweep{r, key, metricNamed(name), points})
+				curves = append(curves, curve{r, key, words.Metric(name), points})
 			}
 		}
 	}
-	return sweeps
+	return curves
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^a-z0-9_.-]+`)
 
 // fileName keeps an entry's name, which a path can hold, out of the file system.
-func (s sweep) fileName() string {
-	key := s.key
+func (c curve) fileName() string {
+	key := c.key
 	if unsafeInFileName.MatchString(key) || len(key) > 80 {
-		key = fmt.Sprintf("key%d", slices.Index(s.Sweep, s.key)+1)
+		key = fmt.Sprintf("key%d", slices.Index(c.Sweep, c.key)+1)
 	}
-	return s.metric.Name + "-by-" + key
+	return c.metric.Name + "-by-" + key
 }
 
 // At most this many swept values are labelled, so that the labels don't collide.
 const mostTicks = 12
 
 // axis places numbers to scale. Other values are only in order, so no line joins them.
-func (s sweep) axis() (axis chart.Axis, xs []float64, numeric bool) {
-	axis.Label, numeric = s.key, true
-	labels := make([]string, len(s.points))
-	for i, p := range s.points {
-		labels[i] = paramText(p.rows[0].Params, s.key)
+func (c curve) axis() (axis chart.Axis, xs []float64, numeric bool) {
+	axis.Label, numeric = c.key, true
+	labels := make([]string, len(c.points))
+	for i, p := range c.points {
+		labels[i] = words.Param(p.Rows[0].Params, c.key)
 		x, ok := schema.ParseValue(labels[i], schema.Pos{}).Float()
 		xs, numeric = append(xs, x), numeric && ok
 	}
@@ -109,38 +96,38 @@ func (s sweep) axis() (axis chart.Axis, xs []float64, numeric bool) {
 	return axis, xs, true
 }
 
-func (s sweep) figure() chart.Figure {
-	x, xs, numeric := s.axis()
-	body := chart.Lines{X: x, Y: chart.Axis{Label: s.metric.Name, Format: formatter(s.metric.Unit)}, Markers: true, Apart: !numeric}
+func (c curve) figure() chart.Figure {
+	x, xs, numeric := c.axis()
+	body := chart.Lines{X: x, Y: chart.Axis{Label: c.metric.Name, Format: words.Formatter(c.metric.Unit)}, Markers: true, Apart: !numeric}
 	low, high := math.Inf(1), 0.0
-	for i, first := range s.points[0].rows {
+	for i, first := range c.points[0].Rows {
 		series, mostErrors := chart.Series{Name: first.Strategy, Look: chart.Look(i)}, 0.0
-		for j, p := range s.points {
+		for j, p := range c.points {
 			value := chart.Point{X: xs[j], Y: math.NaN()}
-			if stat := p.rows[i].Metrics[s.metric.Name]; stat != nil {
-				if value.Y = stat.Value(s.metric); stat.Low != nil && !s.metric.Is(metrics.Peak) {
+			if stat := p.Rows[i].Metrics[c.metric.Name]; stat != nil {
+				if value.Y = stat.Value(c.metric); stat.Low != nil && !c.metric.Is(metrics.Peak) {
 					value.Low, value.High = *stat.Low, *stat.High
 				}
 				if value.Y > 0 {
 					low, high = min(low, value.Y), max(high, value.Y)
 				}
 			}
-			mostErrors = max(mostErrors, unanswered(&p.rows[i]))
+			mostErrors = max(mostErrors, sweep.Unanswered(&p.Rows[i]))
 			series.Points = append(series.Points, value)
 		}
-		if s.metric.Group == "Latency" && mostErrors > 0 {
-			series.Name += fmt.Sprintf(" (up to %s unanswered)", withUnit(mostErrors, metrics.Ratio, 2))
+		if c.metric.Group == "Latency" && mostErrors > 0 {
+			series.Name += fmt.Sprintf(" (up to %s unanswered)", words.WithUnit(mostErrors, metrics.Ratio, 2))
 		}
 		slices.SortFunc(series.Points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
 		body.Series = append(body.Series, series)
 	}
-	if body.Y.Log = high >= 50*low && s.metric.Name != "hit_ratio"; body.Y.Log {
+	if body.Y.Log = high >= 50*low && c.metric.Name != "hit_ratio"; body.Y.Log {
 		body.Y.Label += " (log scale)"
 	}
-	method := seedsNote(s.Seeds)
-	if s.metric.Is(metrics.Peak) && s.Seeds > 1 {
-		method = fmt.Sprintf("The worst of %d seeds", s.Seeds)
+	method := seedsNote(c.Seeds)
+	if c.metric.Is(metrics.Peak) && c.Seeds > 1 {
+		method = fmt.Sprintf("The worst of %d seeds", c.Seeds)
 	}
-	note := sentences(headline(&s.Summary), heldLabel(s.Results, s.key), method)
-	return chart.Figure{Title: s.metric.Name + " by " + s.key, Note: note, Body: body}
+	note := words.Sentences(words.Headline(&c.Summary), sweep.Held(c.Results, c.key), method)
+	return chart.Figure{Title: c.metric.Name + " by " + c.key, Note: note, Body: body}
 }

@@ -1,26 +1,16 @@
-package report
+package figures
 
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 
 	"example.com/cachelab/internal/chart"
+	"example.com/cachelab/internal/report/sweep"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/internal/resultdir"
 	"example.com/cachelab/lab/results"
 )
-
-// CompareFiles returns compare.json and compare.md.
-func CompareFiles(c *results.Comparison) []resultdir.File {
-	return []resultdir.File{
-		{Name: "compare.json", Write: func(w io.Writer) error { return writeJSON(w, c.JSON) }},
-		{Name: "compare.md", Write: func(w io.Writer) error {
-			_, err := io.WriteString(w, compareMarkdown(c))
-			return err
-		}},
-	}
-}
 
 // An overlay is the rows that both sides have at one sweep point.
 type overlay struct {
@@ -37,10 +27,10 @@ const (
 	newLook = chart.Look(0)
 )
 
-// CompareCharts draws both sides together, at the sweep points with the most regressions.
-func CompareCharts(c *results.Comparison, old, latest *results.Results, png bool) (files []resultdir.File) {
+// Comparison draws both sides together, at the sweep points with the most regressions.
+func Comparison(c *results.Comparison, old, latest *results.Results, png bool) (files []resultdir.File) {
 	var all []*overlay
-	perPoint := strategyCount(&latest.Summary)
+	perPoint := len(latest.Strategies())
 	for _, row := range c.Rows {
 		if number := 1 + row.NewRow/perPoint; len(all) == 0 || all[len(all)-1].number != number {
 			all = append(all, &overlay{Comparison: c, old: old, latest: latest, number: number})
@@ -67,7 +57,7 @@ func CompareCharts(c *results.Comparison, old, latest *results.Results, png bool
 func (o *overlay) figure(title, method string, body chart.Body) chart.Figure {
 	return chart.Figure{
 		Title: fmt.Sprintf("%s: %s and %s", title, o.Old.Label, o.New.Label), Body: body,
-		Note: sentences(headline(&o.latest.Summary), pointLabel(o.New.Sweep, o.rows[0].Params), method),
+		Note: words.Sentences(words.Headline(&o.latest.Summary), words.Point(o.New.Sweep, o.rows[0].Params), method),
 	}
 }
 
@@ -83,38 +73,38 @@ func (o *overlay) dbLoad() chart.Figure {
 		body.Behind = append(body.Behind, chart.Series{Look: oldLook, Points: loadPoints(&o.old.Details[row.OldRow])})
 		body.Series = append(body.Series, chart.Series{Name: row.Strategy, Look: newLook, Points: loadPoints(&o.latest.Details[row.NewRow])})
 	}
-	method := loadMethod(is)
-	if loadMethod(was) != method {
-		method = fmt.Sprintf("For %s: %s. For %s: %s", o.Old.Label, loadMethod(was), o.New.Label, method)
+	method := LoadMethod(is)
+	if LoadMethod(was) != method {
+		method = fmt.Sprintf("For %s: %s. For %s: %s", o.Old.Label, LoadMethod(was), o.New.Label, method)
 	}
 	return o.figure("Database load over time", method+sameScale, body)
 }
 
 func (o *overlay) latency() chart.Figure {
-	body := chart.Panels{X: percentileAxis, Y: latencyAxis, End: mostNines, Key: o.key()}
+	body := chart.Panels{X: PercentileAxis, Y: LatencyAxis, End: mostNines, Key: o.key()}
 	for _, row := range o.rows {
 		was, is, name := &o.old.Rows[row.OldRow], &o.latest.Rows[row.NewRow], row.Strategy
-		if shed(was) != "" {
-			name += " " + o.Old.Label + shed(was)
+		if sweep.Shed(was) != "" {
+			name += " " + o.Old.Label + sweep.Shed(was)
 		}
-		if shed(is) != "" {
-			name += " " + o.New.Label + shed(is)
+		if sweep.Shed(is) != "" {
+			name += " " + o.New.Label + sweep.Shed(is)
 		}
 		body.Behind = append(body.Behind, chart.Series{Look: oldLook, Points: latencyPoints(was, &o.old.Details[row.OldRow])})
 		body.Series = append(body.Series, chart.Series{Name: name, Look: newLook, Points: latencyPoints(is, &o.latest.Details[row.NewRow])})
 	}
-	return o.figure("Latency by percentile", latencyMethod, body)
+	return o.figure("Latency by percentile", LatencyMethod, body)
 }
 
 func (o *overlay) bars(name string) chart.Figure {
-	metric := metricNamed(name)
-	body := chart.Bars{X: chart.Axis{Label: name, Format: formatter(metric.Unit)}}
+	metric := words.Metric(name)
+	body := chart.Bars{X: chart.Axis{Label: name, Format: words.Formatter(metric.Unit)}}
 	for _, row := range o.rows {
 		for side, r := range []*results.Row{&o.old.Rows[row.OldRow], &o.latest.Rows[row.NewRow]} {
 			bar, key := barOf(r.Metrics[name]), o.key()[side]
-			value, _ := figure(r, name)
+			value, _ := words.Figure(r, name)
 			if bar.Look, bar.Text = key.Look, key.Name+" "+value; metric.Group == "Latency" {
-				bar.Text += shed(r)
+				bar.Text += sweep.Shed(r)
 			}
 			if side == 0 {
 				bar.Name = row.Strategy

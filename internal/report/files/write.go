@@ -1,4 +1,5 @@
-package report
+// Package files writes the result files that hold data, and reads a run's back.
+package files
 
 import (
 	"encoding/csv"
@@ -16,44 +17,48 @@ import (
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/report"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/internal/resultdir"
 	"example.com/cachelab/lab/results"
 )
 
-var writers = map[string]func(io.Writer, *results.Results) error{
-	"summary.json":    func(w io.Writer, r *results.Results) error { return writeJSON(w, r.JSON) },
-	"summary.csv":     writeSummaryCSV,
-	"summary.md":      writeText(func(r *results.Results) string { return Markdown(&r.Summary) }),
-	"experiment.toml": writeText(func(r *results.Results) string { return r.TOML }),
-	"timeline.csv":    writeTimeline,
-	"latency.hlog":    writeHistograms(func(d *results.Detail) *hdr.PackedHistogram { return d.Latency }),
-	"stale-age.hlog":  writeHistograms(func(d *results.Detail) *hdr.PackedHistogram { return d.StaleAge }),
-}
-
-// FixedFiles names the files that every run writes.
-var FixedFiles = slices.Sorted(maps.Keys(writers))
-
-// Files returns those files.
-func Files(r *results.Results) (files []resultdir.File) {
-	for _, name := range FixedFiles {
-		files = append(files, resultdir.File{Name: name, Write: func(w io.Writer) error { return writers[name](w, r) }})
+// RunNames names the files that every run writes.
+func RunNames() (names []string) {
+	for _, file := range Run(new(results.Results)) {
+		names = append(names, file.Name)
 	}
-	return files
+	return names
 }
 
-func writeJSON(w io.Writer, encode func() ([]byte, error)) error {
-	text, err := encode()
-	if err == nil {
-		_, err = w.Write(text)
+// Run returns those files, the slowest to write first.
+func Run(r *results.Results) []resultdir.File {
+	return []resultdir.File{
+		{Name: "timeline.csv", Write: func(w io.Writer) error { return writeTimeline(w, r) }},
+		jsonFile("summary.json", r.JSON),
+		{Name: "summary.csv", Write: func(w io.Writer) error { return writeSummaryCSV(w, r) }},
+		textFile("summary.md", func() string { return report.Markdown(&r.Summary) }),
+		textFile("experiment.toml", func() string { return r.TOML }),
+		histogramFile("latency.hlog", r, func(d *results.Detail) *hdr.PackedHistogram { return d.Latency }),
+		histogramFile("stale-age.hlog", r, func(d *results.Detail) *hdr.PackedHistogram { return d.StaleAge }),
 	}
-	return err
 }
 
-func writeText(text func(*results.Results) string) func(io.Writer, *results.Results) error {
-	return func(w io.Writer, r *results.Results) error {
-		_, err := io.WriteString(w, text(r))
+func jsonFile(name string, encode func() ([]byte, error)) resultdir.File {
+	return resultdir.File{Name: name, Write: func(w io.Writer) error {
+		text, err := encode()
+		if err == nil {
+			_, err = w.Write(text)
+		}
 		return err
-	}
+	}}
+}
+
+func textFile(name string, text func() string) resultdir.File {
+	return resultdir.File{Name: name, Write: func(w io.Writer) error {
+		_, err := io.WriteString(w, text())
+		return err
+	}}
 }
 
 // A spreadsheet that splits lines at semicolons, as much of Europe's do, starts a cell after each.
@@ -74,7 +79,7 @@ func keyHeading(r *results.Results) []string {
 }
 
 func keyCells(r *results.Summary, row *results.Row) []string {
-	return textCells(append([]string{row.Strategy}, paramCells(r.Sweep, row.Params)...)...)
+	return textCells(append([]string{row.Strategy}, words.Params(r.Sweep, row.Params)...)...)
 }
 
 func writeSummaryCSV(w io.Writer, r *results.Results) error {
@@ -110,7 +115,7 @@ func statCells(stat *results.Stat, never bool) []string {
 	}
 	for i, x := range []*float64{&stat.Mean, stat.Low, stat.High, &stat.Min, &stat.Max} {
 		if x != nil {
-			cells[i] = exact(*x)
+			cells[i] = words.Exact(*x)
 		}
 	}
 	if stat.AtLeast {
@@ -134,9 +139,9 @@ func writeTimeline(w io.Writer, r *results.Results) error {
 			cells := slices.Grow(key, len(heading))
 			for window := range timeline.Len() {
 				from := timeline.Window * time.Duration(window)
-				cells = append(cells[:len(key)], exact(float64(from)/1e9), exact(float64(min(from+timeline.Window, detail.Duration))/1e9))
+				cells = append(cells[:len(key)], words.Exact(float64(from)/1e9), words.Exact(float64(min(from+timeline.Window, detail.Duration))/1e9))
 				for _, x := range timeline.Row(window) {
-					cells = append(cells, timelineCell(x))
+					cells = append(cells, TimelineCell(x))
 				}
 				if err := out.Write(cells); err != nil {
 					return err
@@ -148,7 +153,8 @@ func writeTimeline(w io.Writer, r *results.Results) error {
 	return out.Error()
 }
 
-func timelineCell(x float64) string {
+// TimelineCell writes a value as timeline.csv has it.
+func TimelineCell(x float64) string {
 	switch {
 	case math.IsNaN(x):
 		return ""
@@ -158,9 +164,9 @@ func timelineCell(x float64) string {
 	return strconv.FormatFloat(x, 'g', 6, 64)
 }
 
-// writeHistograms writes HdrHistogram's log format, with one interval for each row.
-func writeHistograms(pick func(*results.Detail) *hdr.PackedHistogram) func(io.Writer, *results.Results) error {
-	return func(w io.Writer, r *results.Results) error {
+// histogramFile has HdrHistogram's log format, with one interval for each row.
+func histogramFile(name string, r *results.Results, pick func(*results.Detail) *hdr.PackedHistogram) resultdir.File {
+	return resultdir.File{Name: name, Write: func(w io.Writer) error {
 		log := hdr.NewHistogramLogWriter(w)
 		err := errors.Join(log.OutputLogFormatVersion(), log.OutputComment("Nanoseconds, over all seeds. Tags count the rows of summary.json from 1."), log.OutputLegend())
 		for i := 0; i < len(r.Details) && err == nil; i++ {
@@ -170,9 +176,9 @@ func writeHistograms(pick func(*results.Detail) *hdr.PackedHistogram) func(io.Wr
 			histogram.SetStartTimeMs(detail.Warmup.Milliseconds())
 			histogram.SetEndTimeMs(detail.Duration.Milliseconds())
 			// Readers take a comment with "[StartTime: " in it for an instruction.
-			name := strings.ReplaceAll(strings.TrimSpace(r.Rows[i].Strategy+" "+pointLabel(r.Sweep, r.Rows[i].Params)), "Time: ", "Time ")
+			name := strings.ReplaceAll(strings.TrimSpace(r.Rows[i].Strategy+" "+words.Point(r.Sweep, r.Rows[i].Params)), "Time: ", "Time ")
 			err = errors.Join(log.OutputComment(name), log.OutputIntervalPackedHistogram(histogram))
 		}
 		return err
-	}
+	}}
 }

@@ -1,8 +1,7 @@
-package report
+package page
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -14,7 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/klauspost/compress/gzip"
+
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/results"
 )
 
@@ -83,7 +85,7 @@ func TestThePageStaysUnder2MBAndKeepsEveryPeak(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r, page := noisy(c.points, c.strategies, c.windows, c.nameLength), new(bytes.Buffer)
-			if err := WritePage(page, r, StaleCases(r)); err != nil || page.Len() >= 2e6 {
+			if err := Write(page, r, StaleCases(r)); err != nil || page.Len() >= 2e6 {
 				t.Fatalf("%d bytes, %v", page.Len(), err)
 			}
 			views := unpack(t, page.Bytes())
@@ -124,12 +126,12 @@ func TestHighlightsClaimOnlyWhatTheSeedsShow(t *testing.T) {
 		"by refusing": {strategy{"db_qps": {0, 0, 0}, "error_ratio": {0.5, 0.5, 0.5}},
 			"a, with 200 queries a second. This leaves out b (0, with 50% unanswered).", ""},
 	} {
-		p := point{Results: &results.Results{Summary: results.Summary{Seeds: 3, FirstSeed: new(int64(1))}}, rows: []results.Row{{Strategy: "a"}, {Strategy: "b"}}}
+		p := point{&results.Results{Summary: results.Summary{Seeds: 3, FirstSeed: new(int64(1)), Rows: []results.Row{{Strategy: "a"}, {Strategy: "b"}}}}}
 		for i, changes := range []strategy{nil, c.b} {
-			p.rows[i].Metrics = results.Metrics{}
+			p.Rows[i].Metrics = results.Metrics{}
 			for _, s := range []strategy{usual, changes} {
 				for metric, values := range s {
-					p.rows[i].Metrics[metric] = results.NewStat(metricNamed(metric), values)
+					p.Rows[i].Metrics[metric] = results.NewStat(words.Metric(metric), values)
 				}
 			}
 		}

@@ -1,4 +1,4 @@
-package report
+package page
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/diagram"
 	"example.com/cachelab/lab/results"
 )
@@ -36,7 +37,7 @@ type CauseCount struct {
 
 // StaleCases returns one for each strategy that had a stale read. A live run has none, since it can't be repeated.
 func StaleCases(r *results.Results) []StaleCase {
-	cases := make([]StaleCase, strategyCount(&r.Summary))
+	cases := make([]StaleCase, len(r.Strategies()))
 	for i, row := range r.Rows {
 		if stat := row.Metrics["stale_reads"]; r.Live != nil || stat == nil || stat.Max == 0 {
 			continue
@@ -79,7 +80,7 @@ func (p *page) addCases(cases []StaleCase) {
 	for _, c := range cases {
 		row := &p.Rows[c.Row]
 		section := caseSection{
-			Label:   clip(rowLabel(p.Sweep, row.Strategy, row.Params)),
+			Label:   clip(words.Row(p.Sweep, row.Strategy, row.Params)),
 			Command: fmt.Sprintf("cachelab explain experiment.toml --strategy %s --seed %d", shellWord(row.Strategy), c.Seed),
 			Causes:  causesText(c),
 		}
@@ -102,12 +103,12 @@ func causesText(c StaleCase) string {
 	}
 	var shares []string
 	for _, count := range c.Causes {
-		shares = append(shares, fmt.Sprintf("%s (%s)", count.Cause, withUnit(count.Reads/total, metrics.Ratio, 3)))
+		shares = append(shares, fmt.Sprintf("%s (%s)", count.Cause, words.WithUnit(count.Reads/total, metrics.Ratio, 3)))
 	}
 	if shares == nil {
 		return ""
 	}
-	return fmt.Sprintf("Seed %d had %s: %s.", c.Seed, plural(int(total), "stale read", "stale reads"), strings.Join(shares, ", "))
+	return fmt.Sprintf("Seed %d had %s: %s.", c.Seed, words.Plural(int(total), "stale read", "stale reads"), strings.Join(shares, ", "))
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_+.-][\pL\pN_+.=-]*$`)

@@ -1,4 +1,4 @@
-package report
+package files
 
 import (
 	"bufio"
@@ -23,7 +23,7 @@ import (
 	"example.com/cachelab/lab/results"
 )
 
-// ReadDetails reads back what Files wrote beside the summary, all but the Marks.
+// ReadDetails reads back what Run wrote beside the summary, all but the Marks.
 func ReadDetails(ctx context.Context, dir string, s *results.Summary) ([]results.Detail, error) {
 	details := make([]results.Detail, len(s.Rows))
 	group, ctx := errgroup.WithContext(ctx)
@@ -89,7 +89,7 @@ func reaches(h *hdr.PackedHistogram, maximum *results.Stat) bool {
 	if maximum == nil || h.TotalCount() == 0 {
 		return maximum == nil && h.TotalCount() == 0
 	}
-	return math.Abs(float64(h.Max())-maximum.Max*nanosPerMilli) <= 1+float64(h.Max())/500
+	return math.Abs(float64(h.Max())-maximum.Max*float64(time.Millisecond)) <= 1+float64(h.Max())/500
 }
 
 // readTimeline finds metrics by their headings, since a later release may have more.

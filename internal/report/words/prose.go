@@ -1,0 +1,50 @@
+package words
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Noise stands for a difference that the seeds can't tell from none.
+const Noise = "~"
+
+// MostListed is how many of a kind are named before the rest are counted.
+const MostListed = 3
+
+// Plural writes a count with its noun.
+func Plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return humanize.Comma(int64(n)) + " " + many
+}
+
+// Sentences joins those that aren't empty, and ends each.
+func Sentences(parts ...string) string {
+	parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" })
+	for i, part := range parts {
+		if !strings.ContainsAny(part[len(part)-1:], ".?!") {
+			parts[i] += "."
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// Few lists the first few, and counts the rest.
+func Few(items []string) string {
+	if len(items) > MostListed+1 {
+		items = append(items[:MostListed:MostListed], fmt.Sprint(len(items)-MostListed, " more"))
+	}
+	return List(items)
+}
+
+// List returns "a, b and c".
+func List(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}
