@@ -51,6 +51,7 @@ results: build
 	rm -rf results/reference/tour
 	bin/cachelab run tour --out results/reference/tour
 	cd results/reference/tour && rm -f timeline.csv summary.csv report.html *.hlog .cachelab-files.json
+	go test ./notebooks -run Readme -update
 
 dist:
 	go run ./internal/dist

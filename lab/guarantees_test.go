@@ -60,7 +60,11 @@ func guarantees(rows []ExploreRow) (cells []string, page string) {
 				Violated: fmt.Sprintf("[✗](%s#%s)", pageOf(row.Strategy), strings.ReplaceAll(headings[v], " ", "-")),
 			}[row.Verdicts[p]])
 		}
-		cells = append(cells, strings.Join(marks, " "))
+		cell := strings.Join(marks, " ")
+		if len(cells) > 0 && cell == cells[0] {
+			cell = "·"
+		}
+		cells = append(cells, cell)
 	}
 	return cells, page
 }
@@ -149,7 +153,7 @@ func TestEveryDiagramInTheDocsReplays(t *testing.T) {
 
 // Each race is shown by the strategy that fails in the incident's own experiment, and is gone under the mended one.
 func TestTheIncidentsRacesAreFoundAndMended(t *testing.T) {
-	page := "# The incidents' races\n\n`make docs` writes this page. Each is a shortest schedule of the strategy that fails in [the incident's experiment](../incidents.md),\n" +
+	page := "# The incidents' races\n\n`make docs` writes this page. Each is a shortest schedule of the strategy that fails in [the incident's experiment](../builtins.md#public-failures),\n" +
 		"and in the same scene the property holds for the mended strategy.\n"
 	for _, c := range []struct {
 		incident, failing, mended string
