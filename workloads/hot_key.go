@@ -48,13 +48,3 @@ func (h *HotKey) Open(scene *Scene) (Source, error) {
 		return mixer.err()
 	}), nil
 }
-
-// AddRates implements Steady.
-func (h *HotKey) AddRates(scene *Scene, reads, writes []float32) {
-	perKey, order := h.OpeningRate()/float64(h.Keys), scene.order(byReads)
-	for rank := range h.Keys {
-		row := order.id(rank+1) - 1
-		reads[row] += float32(perKey * h.readShare())
-		writes[row] += float32(perKey * (h.Writes + h.Deletes))
-	}
-}

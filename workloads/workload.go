@@ -4,6 +4,7 @@
 package workloads
 
 import (
+	"iter"
 	"time"
 
 	"example.com/cachelab/workloads/traces"
@@ -87,8 +88,8 @@ type Checker interface {
 
 // A Steady workload has a long-run rate for each row, which a warm start needs.
 type Steady interface {
-	// AddRates adds the reads and writes a second that it opens with, indexed by id-1.
-	AddRates(scene *Scene, reads, writes []float32)
+	// Rates yields those that it opens with, for all rows in order. It can be used once.
+	Rates(*Scene) iter.Seq[*Rates]
 	Shares() *Mix
 }
 

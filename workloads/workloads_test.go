@@ -103,7 +103,10 @@ func TestRequestsMatchTheRatesThatAWarmStartAssumes(t *testing.T) {
 	} {
 		scene := &Scene{Seed: 1, Rows: 100, Duration: time.Minute}
 		rates, counts, weights := make([]float32, 200), make([]float64, 200), make([]float64, 200)
-		settings.(Steady).AddRates(scene, rates[:100], rates[100:])
+		for r := range settings.(Steady).Rates(scene) {
+			copy(rates[r.Before:], r.Reads)
+			copy(rates[100+r.Before:], r.Writes)
+		}
 		requests, gaps := drain(t, settings, scene), []float64{}
 		for i, r := range requests {
 			counts[int(r.ID-1)+100*r.side()]++

@@ -1,11 +1,5 @@
 package workloads
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-)
-
 var zipfKind = Kind{
 	Name:    "zipf",
 	Summary: "Poisson arrivals; the row of rank r is drawn in proportion to r^-skew",
@@ -77,24 +71,4 @@ func (r *Request) side() (i int) {
 		i = 1
 	}
 	return i
-}
-
-// AddRates implements Steady.
-func (z *Zipf) AddRates(scene *Scene, reads, writes []float32) {
-	add := func(rates []float32, rate float64, write bool) {
-		if rate == 0 {
-			return
-		}
-		skew, order := z.popularity(scene, write)
-		weights := make([]float64, scene.Rows)
-		for rank := range weights {
-			weights[rank] = math.Exp(-skew * math.Log(float64(rank+1)))
-		}
-		scale := rate / floats.Sum(weights)
-		for rank, weight := range weights {
-			rates[order.id(int64(rank+1))-1] += float32(scale * weight)
-		}
-	}
-	add(reads, z.OpeningRate()*z.readShare(), false)
-	add(writes, z.OpeningRate()*(z.Writes+z.Deletes), true)
 }

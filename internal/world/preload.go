@@ -16,6 +16,7 @@ type preloader struct {
 	stack    *strategies.Stack
 	stream   *sim.Stream
 	loadTime time.Duration
+	fate     fate // of the key in hand
 	// With limited room, entries wait here to go in, the most recently used first.
 	limited bool
 	waiting []preloaded
@@ -45,34 +46,45 @@ func (w *world) preload() {
 	default:
 		p.warm(rows, pages)
 	}
-	slices.SortStableFunc(p.waiting, func(a, b preloaded) int { return cmp.Compare(a.idle, b.idle) })
-	for _, e := range p.waiting {
-		p.install(e)
-	}
-	if p.stack.Local != nil && !cachesAll {
+	if p.installWaiting(); p.stack.Local != nil && !cachesAll {
 		p.warmLocal(slices.Concat(rows.families, pages.families))
 	}
 }
 
-// shape returns the Put that a fill of the key would send at time zero.
-func (p *preloader) shape(key strategies.Key) strategies.Put {
+// shape returns the Put that a fill of the key would send at time zero. It lasts until the next.
+func (p *preloader) shape(key strategies.Key) *strategies.Put {
 	c := &p.helper.call
 	c.State = strategies.State{Subject: strategies.Subject{Key: key, Answer: p.db.Current(key)}}
 	p.stack.Prepare(c, p.loadTime)
-	return c.Put
+	return &c.Put
 }
 
-func (p *preloader) add(e preloaded) {
+func (p *preloader) add(e *preloaded) {
 	switch {
 	case !e.put.Entry.Has:
 	case p.limited:
-		p.waiting = append(p.waiting, e)
+		p.waiting = append(p.waiting, *e)
 	default:
 		p.install(e)
 	}
 }
 
-func (p *preloader) install(e preloaded) {
+func (p *preloader) installWaiting() {
+	type turn struct {
+		idle  float64
+		index int
+	}
+	turns := make([]turn, len(p.waiting))
+	for i := range turns {
+		turns[i] = turn{p.waiting[i].idle, i}
+	}
+	slices.SortFunc(turns, func(a, b turn) int { return cmp.Or(cmp.Compare(a.idle, b.idle), a.index-b.index) })
+	for _, t := range turns {
+		p.install(&p.waiting[t.index])
+	}
+}
+
+func (p *preloader) install(e *preloaded) {
 	if e.put.Entry.FreshUntil != 0 {
 		e.put.Entry.FreshUntil -= e.age
 	}
@@ -85,7 +97,7 @@ func (p *preloader) cacheAll(rows traffic) {
 			key := f.key(i)
 			for copy := range p.copies(f.reads[i]) {
 				key.Copy = uint8(copy)
-				p.add(preloaded{key: key, put: p.shape(key), idle: 1 / float64(f.reads[i])})
+				p.add(&preloaded{key: key, put: *p.shape(key), idle: 1 / float64(f.reads[i])})
 			}
 		}
 	}

@@ -21,6 +21,7 @@ type family struct {
 	reads, changes []float32
 	// typical and longest have the mean and the greatest of its TTLs, which may be random.
 	typical, longest lifetime
+	classes          []class // once they are needed
 }
 
 func (f *family) key(i int) strategies.Key {
@@ -47,15 +48,11 @@ func (p *preloader) openingTraffic() (rows, pages traffic) {
 			opening = min(opening, wl.Base().From)
 		}
 	}
-	reads, writes := make([]float32, data.Rows), make([]float32, data.Rows)
 	for _, wl := range p.config.Workloads {
 		steady, ok := wl.Settings.(workloads.Steady)
 		if !ok || wl.Base().From != opening {
 			continue
 		}
-		clear(reads)
-		clear(writes)
-		steady.AddRates(p.scene, reads, writes)
 		mix, cached := steady.Shares(), 1.0
 		if wl.Base().Bypass {
 			cached = 0
@@ -66,32 +63,44 @@ func (p *preloader) openingTraffic() (rows, pages traffic) {
 		} else if p.stack.OnWrite == strategies.Keeps {
 			heard = 0
 		}
-		rows.add(reads, writes, 1, data.PartNumber(wl.Base().Part), cached*(1-mix.ListReads), heard)
+		part, heardByPages := data.PartNumber(wl.Base().Part), heard
 		if p.stack.ForgetsPages {
-			heard = 0
+			heardByPages = 0
 		}
-		pages.add(reads, writes, data.GroupSize, 0, cached*mix.ListReads, heard)
+		for rates := range steady.Rates(p.scene) {
+			rows.add(rates, 1, part, cached*(1-mix.ListReads), heard)
+			pages.add(rates, data.GroupSize, 0, cached*mix.ListReads, heardByPages)
+		}
 	}
 	return rows, pages
 }
 
-// add adds one workload, whose rates are by row, to keys that each cover a group of rows.
-func (t *traffic) add(reads, writes []float32, group int64, part uint8, readShare, heardShare float64) {
-	addTo := func(sums, rates []float32, share float64) {
-		for row := int64(0); row < int64(len(rates)) && share > 0; row++ {
-			sums[row/group] += rates[row] * float32(share)
+// add adds one workload's rates on some rows to keys that each cover a group of rows.
+func (t *traffic) add(rates *workloads.Rates, group int64, part uint8, readShare, heardShare float64) {
+	addTo := func(sums, byRow []float32, share float64) {
+		switch {
+		case share == 0:
+		case group == 1: // spares a division
+			sums = sums[rates.Before:][:len(byRow)]
+			for i, rate := range byRow {
+				sums[i] += rate * float32(share)
+			}
+		default:
+			for i, rate := range byRow {
+				sums[(rates.Before+int64(i))/group] += rate * float32(share)
+			}
 		}
 	}
 	for _, f := range t.families {
 		if f.part == 0 || part == 0 || f.part == part {
-			addTo(f.reads, reads, readShare)
-			addTo(f.changes, writes, heardShare)
+			addTo(f.reads, rates.Reads, readShare)
+			addTo(f.changes, rates.Writes, heardShare)
 		}
 	}
 	if heardShare < 1 && len(t.families) > 0 {
 		if t.unheard[part] == nil {
 			t.unheard[part] = make([]float32, len(t.families[0].reads))
 		}
-		addTo(t.unheard[part], writes, 1-heardShare)
+		addTo(t.unheard[part], rates.Writes, 1-heardShare)
 	}
 }
