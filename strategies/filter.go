@@ -45,6 +45,13 @@ type Filter interface {
 
 // New returns an empty filter.
 func (s FilterShape) New() Filter {
+	if s.Capacity <= fewKeys {
+		return s.empty() // the explorer would take a lazy filter's work for a change of state
+	}
+	return &lazyFilter{shape: s}
+}
+
+func (s FilterShape) empty() Filter {
 	if s.Cuckoo {
 		return newCuckooTable(s)
 	}

@@ -18,7 +18,7 @@ func TestBloomAtOnePercentTakesUnderTenBitsARow(t *testing.T) {
 			passed++
 		}
 	}
-	bits, hashes := float64(shape.Bytes()*8)/rows, filter.(*bloomBits).bits.K()
+	bits, hashes := float64(shape.Bytes()*8)/rows, shape.empty().(*bloomBits).bits.K()
 	if bits < 9.585 || bits > 9.586 || hashes != 7 || passed < 9700 || passed > 10_400 {
 		t.Errorf("%v bits a row and %d hashes pass %d in a million", bits, hashes, passed)
 	}
@@ -39,6 +39,34 @@ func TestCuckooNeverForgetsHoweverFull(t *testing.T) {
 			}
 			if slices.ContainsFunc(members, func(id int64) bool { return !filter.Has(id) }) {
 				t.Fatalf("seed %d: one of %d members was forgotten", seed, len(members))
+			}
+		}
+	}
+}
+
+func TestALazyFilterAnswersAsAnEagerOne(t *testing.T) {
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		shape := FilterShape{Capacity: 10 + random.Int64N(50), ErrorRate: 0.2, Cuckoo: seed%2 == 0}
+		lazy, eager, scanned := shape.New(), shape.empty(), int64(0)
+		for step := range 150 {
+			switch id, draw := random.Int64N(100)-1, random.IntN(1+step); {
+			case draw < 30:
+				scanned++
+				lazy.Add(scanned)
+				eager.Add(scanned)
+			case draw == 30:
+				lazy.Add(id)
+				eager.Add(id)
+			case draw == 31:
+				lazy.Remove(id)
+				eager.Remove(id)
+			case draw == 32:
+				old := lazy
+				lazy = old.Clone()
+				old.Add(id)
+			case lazy.Has(id) != eager.Has(id):
+				t.Fatalf("seed %d: they differ on %d", seed, id)
 			}
 		}
 	}
