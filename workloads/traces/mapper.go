@@ -34,6 +34,7 @@ type mapper struct {
 	// locks has keys that were set only if absent, and had never been read.
 	locks     Keys
 	suspicion suspicion
+	habits    habits
 	flushed   bool
 	// held is a set that waits to see whether a miss of its key is listed next.
 	held   record
@@ -136,6 +137,7 @@ func (m *mapper) plain(r *record, op *operation) error {
 	}
 	switch op.counts[op.action] += r.count; {
 	case op.action == Read:
+		m.habits.read(r)
 		state.read(r, m.options, !m.blind && !m.flushed)
 		return nil
 	case op.removes:
@@ -162,6 +164,9 @@ func (m *mapper) store(r *record, op *operation) (err error) {
 	if err != nil {
 		return err
 	}
+	if op.action == fillOrWrite {
+		m.habits.weighDoubt(state, m.keys.Reads(int64(id)), r, m.options)
+	}
 	fills := state.store(r, m.options)
 	if op.action == fill {
 		fills = r.count
@@ -170,7 +175,7 @@ func (m *mapper) store(r *record, op *operation) (err error) {
 	}
 	op.counts[fill], op.counts[Write] = op.counts[fill]+fills, op.counts[Write]+r.count-fills
 	if fills < r.count {
-		state.deleted = false
+		state.deleted, m.habits.writes = false, m.habits.writes+r.count-fills
 		_, err = m.request(r, Write, r.count-fills)
 	}
 	return err
