@@ -41,7 +41,7 @@ func shareOf(total int, s *Stack) int {
 // buckets keeps the most recently used of many. One that is forgotten starts full.
 type buckets struct {
 	limit rateCap
-	byKey *Memory[lru[bucket]]
+	byKey *Memory[*lru[bucket]]
 }
 
 const bucketsKept = 1 << 14
@@ -55,9 +55,10 @@ func newBuckets(s *Stack, limit rateCap) buckets {
 }
 
 func (b buckets) take(c *Call, key Key) bool {
-	kept := b.byKey.Use(c)
-	tokens, _ := kept.Get(key)
-	allowed := b.limit.take(&tokens, c.Now())
-	kept.Add(key, tokens)
-	return allowed
+	kept := *b.byKey.Use(c)
+	tokens := kept.use(key)
+	if tokens == nil {
+		tokens = kept.insert(key)
+	}
+	return b.limit.take(tokens, c.Now())
 }

@@ -107,3 +107,10 @@ func (t *cuckooTable) Clone() Filter {
 	clone.buckets = slices.Clone(t.buckets)
 	return &clone
 }
+
+// mix is the finaliser of SplitMix64.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

@@ -80,7 +80,7 @@ type localTier struct {
 type localMemory struct {
 	store LocalStore
 	// fetching has the keys that are being read from below.
-	fetching map[uint64]fetch
+	fetching keyMap[fetch]
 	// clock counts invalidations, and clearedAt is its value at the last that took everything.
 	clock, clearedAt uint64
 }
@@ -95,7 +95,7 @@ func localKey(k Key) Key { return Key{ID: k.ID, Space: k.Space, Part: k.Part} }
 
 func (l *localSettings) Install(s *Stack) {
 	store := l.newStore(l.Size)
-	t := &localTier{localSettings: l, read: s.Read, memory: NewMemory(s, localMemory{store: store, fetching: map[uint64]fetch{}})}
+	t := &localTier{localSettings: l, read: s.Read, memory: NewMemory(s, localMemory{store: store})}
 	t.leave, t.refresh = t.keep, t.fetch
 	// Hooks are much cheaper than a step, but only a step sees each part of a row that is pieced together.
 	isPieced := func(c *Call) bool { return s.Split && c.Key.Space == SpaceRow && c.Change.Part == 0 }
@@ -148,7 +148,7 @@ func (t *localTier) serve(c *Call) bool {
 	if !found || age >= t.TTL {
 		return false
 	}
-	if t.RefreshAfter > 0 && age >= t.RefreshAfter && memory.fetching[packed(c.Key)].readers == 0 {
+	if t.RefreshAfter > 0 && age >= t.RefreshAfter && memory.fetching.find(localKey(c.Key)) == nil {
 		_ = c.Go(t.refresh) // if the backlog is full, a later read will ask again
 	}
 	c.Answer = kept.Entry
@@ -186,9 +186,7 @@ func (t *localTier) fetch(c *Call) error {
 
 func (t *localTier) begin(c *Call) (clock uint64) {
 	memory := t.memory.Use(c)
-	f := memory.fetching[packed(c.Key)]
-	f.readers++
-	memory.fetching[packed(c.Key)] = f
+	memory.fetching.add(localKey(c.Key)).readers++
 	return memory.clock
 }
 
@@ -198,14 +196,12 @@ func (t *localTier) begin(c *Call) (clock uint64) {
 //	writer          commit v2, DEL, PUBLISH
 func (t *localTier) keep(c *Call, began uint64, err error) {
 	memory := t.memory.Use(c)
-	f := memory.fetching[packed(c.Key)]
-	if f.readers--; f.readers == 0 {
-		delete(memory.fetching, packed(c.Key))
-	} else {
-		memory.fetching[packed(c.Key)] = f
-	}
+	f := memory.fetching.add(localKey(c.Key))
 	overtaken := t.GuardFills && max(f.invalidatedAt, memory.clearedAt) > began
-	if len(memory.fetching) == 0 {
+	if f.readers--; f.readers == 0 {
+		memory.fetching.remove(localKey(c.Key))
+	}
+	if memory.fetching.count == 0 {
 		memory.clock, memory.clearedAt = 0, 0 // nobody compares with them, and the explorer finds more instances alike
 	}
 	// Redis tracks only what was read from it.
@@ -236,9 +232,9 @@ func (t *localTier) tell(next Step) Step {
 func (t *localTier) forget(c *Call, key Key) {
 	memory := t.memory.Use(c)
 	memory.store.Remove(localKey(key))
-	if f, ok := memory.fetching[packed(key)]; ok {
+	if f := memory.fetching.find(localKey(key)); f != nil {
 		memory.clock++
-		memory.fetching[packed(key)] = fetch{f.readers, memory.clock}
+		f.invalidatedAt = memory.clock
 	}
 }
 
