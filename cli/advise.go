@@ -93,12 +93,3 @@ func (a *app) advise(c *cobra.Command, e *lab.Experiment, options lab.AdviseOpti
 	}
 	return err
 }
-
-// setRound is for work that comes in rounds, each with a label and a bar of its own.
-func (p *progress) setRound(label string, done float64) {
-	if time.Now().After(p.showsAt) && (done == 0 || p.bar.State().Description != label) {
-		p.bar.Reset()
-		p.bar.Describe(label)
-	}
-	p.set(done)
-}

@@ -97,20 +97,3 @@ func explain(topic catalog.Topic, e catalog.Entry) string {
 	}
 	return text
 }
-
-// twoColumns aligns names, and wraps their descriptions.
-func twoColumns(indent string, rows [][2]string) string {
-	width := 0
-	for _, row := range rows {
-		width = max(width, len(indent+row[0])+2)
-	}
-	var out strings.Builder
-	for _, row := range rows {
-		name := indent + row[0]
-		for _, line := range report.Wrap(row[1], report.Width-width) {
-			fmt.Fprintf(&out, "%-*s%s\n", width, name, line)
-			name = ""
-		}
-	}
-	return out.String()
-}

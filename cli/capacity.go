@@ -54,7 +54,3 @@ func (a *app) capacityCommand() *cobra.Command {
 	}
 	return c
 }
-
-func addJobsFlag(c *cobra.Command, jobs *int) {
-	c.Flags().IntVar(jobs, "jobs", 0, "run `N` cells at once (default: one a core, as memory allows)")
-}

@@ -84,6 +84,8 @@ func (a *app) print(text string) error {
 	return blame(err)
 }
 
+func (a *app) say(news string) { _, _ = fmt.Fprintln(a.stderr, news) }
+
 func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "cachelab",

@@ -5,26 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
 
-	"example.com/cachelab/internal/report"
 	"example.com/cachelab/lab"
 )
-
-func paragraph(text string) string { return strings.Join(report.Wrap(text, report.Width), "\n") + "\n" }
-
-// aligned lays out rows of cells, two spaces apart.
-func aligned(rows [][]string) string {
-	var out strings.Builder
-	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	for _, cells := range rows {
-		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t"))
-	}
-	_ = w.Flush() // a Builder never fails
-	return out.String()
-}
 
 // verdictReport gives each row in full, with the diagrams of the properties that were asked about.
 func verdictReport(x *lab.Exploration, checks []lab.Property) string {

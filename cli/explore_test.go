@@ -10,15 +10,6 @@ import (
 	"example.com/cachelab/lab"
 )
 
-func mustContain(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("want %q in:\n%s", want, text)
-		}
-	}
-}
-
 func TestExploreExitsByThePropertiesItIsAskedToCheck(t *testing.T) {
 	for args, code := range map[string]int{
 		"write-then-delete":                                   exitFailed,
@@ -45,7 +36,7 @@ func TestAReplayDrawsWhatTheSearchDrew(t *testing.T) {
 		report, _ := cachelab(t, exitFailed, strings.Fields("explore "+args)...)
 		token := regexp.MustCompile(`--replay (\S+)`).FindStringSubmatch(report)[1]
 		drawn, _ := cachelab(t, exitFailed, "explore", "--replay", token)
-		if mustContain(t, report, drawn); !strings.Contains(drawn, "violates converges") {
+		if contains(t, report, drawn); !strings.Contains(drawn, "violates converges") {
 			t.Errorf("%s replays as\n%s", token, drawn)
 		}
 	}
@@ -59,7 +50,7 @@ sweep."strategy.delayed-double-delete.delay" = ["50ms", "1s"]`)
 	if err := json.Unmarshal([]byte(text), &x); err != nil || len(x.Rows) != 2 || x.Rows[0].Verdicts["converges"] != lab.Violated || x.Rows[1].Verdicts["converges"] != lab.Holds {
 		t.Fatalf("%v:\n%s", err, text)
 	}
-	mustContain(t, text, `"strategy": "mine/1 (delayed-double-delete.delay=1s)"`, `"faults": []`, `"schedules": `)
+	contains(t, text, `"strategy": "mine/1 (delayed-double-delete.delay=1s)"`, `"faults": []`, `"schedules": `)
 	for _, extension := range []string{"txt", "mmd", "svg"} {
 		if _, err := os.Stat("d/mine-1-delayed-double-delete-delay=50ms.converges." + extension); err != nil {
 			t.Error(err)
@@ -71,7 +62,7 @@ sweep."strategy.delayed-double-delete.delay" = ["50ms", "1s"]`)
 		}
 	}
 	text, _ = cachelab(t, exitFailed, "explore", "lease", "cdc+lease", "--each-fault", "--writers", "1")
-	mustContain(t, strings.Join(strings.Fields(text), " "), "lease CF -- -- CF CF -- CF CF CF CF CF cdc+lease C- C- C- C- C- -- C- C- C- C- C-")
+	contains(t, strings.Join(strings.Fields(text), " "), "lease CF -- -- CF CF -- CF CF CF CF CF cdc+lease C- C- C- C- C- -- C- C- C- C- C-")
 }
 
 func TestExplainCountsAndDraws(t *testing.T) {
@@ -86,9 +77,9 @@ func TestExplainCountsAndDraws(t *testing.T) {
 		t.Error(err)
 	}
 	text, _ = cachelab(t, exitDone, "explain", "x.toml", "--strategy", "delete-then-write", "--cause", "late-fill", "--seed", "2")
-	mustContain(t, text, "stale reads with seed 2", "(late fill)", "after Writer's delete")
+	contains(t, text, "stale reads with seed 2", "(late fill)", "after Writer's delete")
 	text, _ = cachelab(t, exitDone, "explain", "x.toml", "--strategy", "lease")
-	mustContain(t, text, "No read was stale")
+	contains(t, text, "No read was stale")
 }
 
 func TestExploreAndExplainRefuseBadInput(t *testing.T) {
@@ -115,6 +106,6 @@ func TestExploreAndExplainRefuseBadInput(t *testing.T) {
 		"explain x.toml --strategy plain --at 1h":         "the run lasts 2s",
 	} {
 		_, stderr := cachelab(t, exitBadInput, strings.Fields(args)...)
-		mustContain(t, stderr, want)
+		contains(t, stderr, want)
 	}
 }

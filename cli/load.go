@@ -29,12 +29,12 @@ func (a *app) loadFlags(c *cobra.Command) func(args []string) (*lab.Experiment, 
 		}
 		if c.Name() != "check" { // which prints them with the file
 			for _, line := range e.TraceReports() {
-				_, _ = fmt.Fprintln(a.stderr, line)
+				a.say(line)
 			}
 		}
 		for _, skipped := range e.Skipped() {
 			if c.Name() != "explain" { // which judges no expectation, and takes one point of a sweep
-				_, _ = fmt.Fprintln(a.stderr, "Skipped", skipped)
+				a.say("Skipped " + skipped)
 			}
 		}
 		return e, nil
@@ -46,4 +46,8 @@ func atLeastOne(c *cobra.Command, flag string, value int) error {
 		return fmt.Errorf("--%s must be at least 1, not %d", flag, value)
 	}
 	return nil
+}
+
+func addJobsFlag(c *cobra.Command, jobs *int) {
+	c.Flags().IntVar(jobs, "jobs", 0, "run `N` cells at once (default: one a core, as memory allows)")
 }

@@ -35,3 +35,12 @@ func (p *progress) set(done float64) {
 }
 
 func (p *progress) clear() { _ = p.bar.Clear() }
+
+// setRound is for work that comes in rounds, each with a label and a bar of its own.
+func (p *progress) setRound(label string, done float64) {
+	if time.Now().After(p.showsAt) && (done == 0 || p.bar.State().Description != label) {
+		p.bar.Reset()
+		p.bar.Describe(label)
+	}
+	p.set(done)
+}

@@ -7,11 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab"
 	"example.com/cachelab/lab/results"
 )
@@ -66,22 +64,4 @@ func openOrMerge(ctx context.Context, paths []string, f outputFlags) (r *results
 		return nil, "", err
 	}
 	return r, f.dir(r.Experiment), nil
-}
-
-// summaryFlags are for the commands that end in a summary.
-type summaryFlags struct {
-	outputFlags
-	baseline string
-}
-
-func (f *summaryFlags) add(c *cobra.Command, defaultDir string) {
-	f.outputFlags.add(c, defaultDir, "summary.json")
-	c.Flags().StringVar(&f.baseline, "baseline", "", "set the others against strategy `NAME` (default: the first)")
-}
-
-func (f *summaryFlags) checkBaseline(strategies []string) error {
-	if f.baseline != "" && !slices.Contains(strategies, f.baseline) {
-		return fmt.Errorf("--baseline: no strategy is called %q; %s", f.baseline, schema.Suggest(f.baseline, strategies))
-	}
-	return nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/cachelab/internal/report"
 	"example.com/cachelab/lab"
 	"example.com/cachelab/lab/results"
 )
@@ -83,36 +82,4 @@ func (a *app) run(c *cobra.Command, e *lab.Experiment, f runFlags) error {
 		err = cmp.Or(blame(checkpoint.Clear()), err)
 	}
 	return err
-}
-
-// publish saves results and prints them.
-func (a *app) publish(c *cobra.Command, r *results.Results, dir string, f summaryFlags) error {
-	if f.baseline != "" {
-		r.SetBaseline(f.baseline)
-	}
-	f.save.Mechanisms = a.extra
-	// Print even if saving fails: the run may have been long.
-	saveErr := lab.Save(c.Context(), r, dir, f.save)
-	if saveErr != nil && c.Context().Err() != nil {
-		return saveErr
-	}
-	if err := cmp.Or(a.printSummary(&r.Summary, f.asJSON), blame(saveErr)); err != nil {
-		return err
-	}
-	if !f.asJSON {
-		if err := a.print(fmt.Sprintf("Results are in %s\n", dir)); err != nil {
-			return err
-		}
-	}
-	if r.Failed() > 0 {
-		return errExpectations
-	}
-	return nil
-}
-
-func (a *app) printSummary(s *results.Summary, asJSON bool) error {
-	if !asJSON {
-		return a.print(report.Terminal(s, wantsColour(a.stdout)))
-	}
-	return a.printJSON(s.JSON())
 }

@@ -9,8 +9,6 @@ import (
 	"example.com/cachelab/lab"
 )
 
-func (a *app) say(news string) { _, _ = fmt.Fprintln(a.stderr, news) }
-
 func (a *app) checkpoint(dir string, f runFlags) *lab.Checkpoint {
 	return &lab.Checkpoint{Dir: dir, Resume: f.resume, Tell: a.say}
 }

@@ -50,10 +50,10 @@ func (e *Experiment) Advise(ctx context.Context, options AdviseOptions) (*result
 	}
 	return search.Run(ctx, advise.Lab{
 		Run: func(ctx context.Context, plan *experiment.Experiment, stage results.Stage, candidates int) (*results.Results, error) {
-			return e.variant(plan).Run(ctx, RunOptions{Jobs: options.Jobs, Progress: begin(stage, candidates)})
+			return (&Experiment{plan}).Run(ctx, RunOptions{Jobs: options.Jobs, Progress: begin(stage, candidates)})
 		},
 		Explore: func(ctx context.Context, plan *experiment.Experiment, faults []Fault, properties []Property) (verdicts []map[Property]Guarantee, err error) {
-			found, err := e.variant(plan).Explore(ctx, ExploreOptions{
+			found, err := (&Experiment{plan}).Explore(ctx, ExploreOptions{
 				Faults: faults, Properties: properties, Quick: true, MaxStates: adviceStates, Timeout: time.Hour,
 				Jobs: options.Jobs, Progress: begin(results.StageRaces, len(plan.Points[0].Strategies)),
 			})

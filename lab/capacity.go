@@ -1,47 +1,40 @@
 package lab
 
 import (
-	"time"
+	"cmp"
+	"context"
 
-	"example.com/cachelab/workloads"
+	"example.com/cachelab/internal/capacity"
+	"example.com/cachelab/internal/experiment"
+	"example.com/cachelab/lab/results"
 )
 
-// Capacity is what an experiment's settings imply, in operations a second.
-// It is +Inf where operations take no time.
-type Capacity struct {
-	// Offered is the requests a second with every workload at its peak, and every trace at its mean.
-	Offered float64
-	// DBReads and DBWrites are the most that the database serves of either alone.
-	DBReads, DBWrites float64
-	// ShardGets is the most GETs that hit which one shard serves, and RedisGets which all do.
-	ShardGets, RedisGets float64
+// CapacityOptions ask how far a key can go.
+type CapacityOptions struct {
+	RunOptions
+	// Vary is the key's path, as for Options.Set.
+	Vary string
+	// Find, if empty, is the lowest of a supply such as db.workers, and otherwise the highest.
+	Find results.Direction
 }
 
-// Capacities returns the capacity at each sweep point.
-func (e *Experiment) Capacities() (all []Capacity) {
-	perSecond := func(servers int, each time.Duration) float64 { return float64(servers) / each.Seconds() }
-	for _, p := range e.plan.Points {
-		c := p.Config
-		get := c.Redis.GetCost(c.Data.ValueSize)
-		capacity := Capacity{
-			DBReads:   perSecond(c.DB.Workers, c.DB.Query.Average()),
-			DBWrites:  perSecond(c.DB.Workers, c.DB.Write.Average()),
-			ShardGets: perSecond(1, get),
-			RedisGets: perSecond(c.Redis.Shards, get),
-		}
-		if c.DB.ReplicaLag > 0 {
-			capacity.DBReads = perSecond(c.DB.ReplicaWorkers, c.DB.Query.Average())
-		}
-		for _, w := range c.Workloads {
-			rate := w.Base().Rate
-			if synthetic, ok := w.Settings.(workloads.Synthetic); ok {
-				rate = max(synthetic.Timing().OpeningRate(), synthetic.Timing().PeakRate)
-			} else if trace, ok := w.Settings.(*workloads.Trace); ok {
-				rate = trace.MeanRate()
-			}
-			capacity.Offered += rate
-		}
-		all = append(all, capacity)
+// FindCapacity bisects, for each strategy at each sweep point, for the furthest value of a key that
+// meets the expectations. Unless they say otherwise, at most 0.1% of requests may go unserved.
+func (e *Experiment) FindCapacity(ctx context.Context, options CapacityOptions) (*results.Capacities, error) {
+	search, err := capacity.New(ctx, e.plan, options.Vary, options.Find)
+	if err != nil {
+		return nil, cmp.Or[error](ctx.Err(), InputError{err})
 	}
-	return all
+	// One value of one strategy has a cell for each seed, which may leave jobs for other strategies.
+	jobs := cmp.Or(max(options.Jobs, 0), e.defaultJobs())
+	lanes := max(1, jobs/e.plan.Seeds)
+	run := func(ctx context.Context, plan *experiment.Experiment) (*results.Results, error) {
+		v := &Experiment{plan}
+		// The varied key may be one that makes cells take more memory.
+		return v.Run(ctx, RunOptions{Jobs: min(jobs/lanes, cmp.Or(max(options.Jobs, 0), v.defaultJobs()))})
+	}
+	if options.Progress == nil {
+		options.Progress = func(float64) {}
+	}
+	return search.Run(ctx, lanes, run, options.Progress)
 }

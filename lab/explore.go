@@ -3,23 +3,16 @@ package lab
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"runtime"
 	"slices"
-	"strings"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/cachelab/internal/experiment"
 	"example.com/cachelab/internal/explore"
-	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab/diagram"
 	"example.com/cachelab/strategies"
-	"example.com/cachelab/workloads"
 )
 
 // The explorer's words are strings, spelt as on the command line: "converges", "lost-delete", "holds".
@@ -46,38 +39,6 @@ func Properties() []Property { return slices.Clone(explore.Properties) }
 
 // Faults lists them all.
 func Faults() []Fault { return slices.Clone(explore.Faults) }
-
-// The limits on the search for one row of an Exploration, unless the options give others.
-const (
-	DefaultExploreTimeout = time.Minute
-	DefaultExploreMemory  = 1 << 30
-)
-
-// ExploreOptions are the flags of `cachelab explore`.
-type ExploreOptions struct {
-	// Faults may all happen in one schedule. EachFault adds a row for each other fault, together with those.
-	Faults    []Fault
-	EachFault bool
-	// Scenes, unless nil, replace the default ones.
-	Scenes []Scene
-	// MaxPause, unless zero, bounds the time from each step of an actor to its next.
-	MaxPause time.Duration
-	// Properties, unless nil, are the only ones to decide, which is quicker.
-	Properties []Property
-	// Quick settles for a violation with the fewest requests, and doesn't look for a shorter one with more.
-	Quick bool
-	// Timeout, MaxMemory in bytes, and MaxStates unless it is zero, limit the search for each row.
-	Timeout              time.Duration
-	MaxMemory, MaxStates int64
-	// Jobs is how many rows are searched at once; zero means one a core. Progress is told the share that is done.
-	Jobs     int
-	Progress func(done float64)
-}
-
-// MatrixOptions returns those of `cachelab explore` with no strategy.
-func MatrixOptions() ExploreOptions {
-	return ExploreOptions{EachFault: true, Properties: []Property{explore.Converges, explore.Fresh}, Quick: true, MaxStates: 3_000_000}
-}
 
 // An Exploration is what `cachelab explore --json` prints.
 type Exploration struct {
@@ -161,142 +122,4 @@ func (e *Experiment) Explore(ctx context.Context, options ExploreOptions) (*Expl
 		}
 	}
 	return found, nil
-}
-
-func checkWords[T ~string](noun string, known []T, words ...T) (err error) {
-	names := make([]string, len(known))
-	for i, name := range known {
-		names[i] = string(name)
-	}
-	for _, word := range words {
-		if !slices.Contains(known, word) {
-			err = errors.Join(err, fmt.Errorf("unknown %s %q; %s", noun, word, schema.Suggest(string(word), names)))
-		}
-	}
-	return err
-}
-
-const longestPause = 1000 * time.Hour
-
-func (o *ExploreOptions) check() error {
-	problems := []error{checkWords("fault", explore.Faults, o.Faults...), checkWords("property", explore.Properties, o.Properties...)}
-	o.Scenes = slices.Clone(o.Scenes)
-	for i := range o.Scenes {
-		s := &o.Scenes[i]
-		s.Place, s.Start, s.Write = cmp.Or(s.Place, explore.Apart), cmp.Or(s.Start, explore.Empty), cmp.Or(s.Write, explore.Update)
-		problems = append(problems, checkWords("place", explore.Places, s.Place), checkWords("start", explore.Starts, s.Start), checkWords("write", explore.Writes, s.Write))
-		if min(s.Readers, s.Writers) < 0 || max(s.Readers, s.Writers) > explore.MostRequests || s.Readers+s.Writers == 0 {
-			problems = append(problems, fmt.Errorf("a scene needs a request, and may have from 0 to %d readers and as many writers, not %d and %d", explore.MostRequests, s.Readers, s.Writers))
-		}
-	}
-	if o.MaxPause < 0 || o.MaxPause > longestPause {
-		problems = append(problems, fmt.Errorf("the longest pause must be above zero and at most 1000h, not %s", o.MaxPause))
-	}
-	if o.Timeout < 0 || o.MaxMemory < 0 || o.MaxStates < 0 {
-		problems = append(problems, errors.New("a limit on time, memory or states must be above zero"))
-	}
-	return errors.Join(problems...)
-}
-
-// inOrder returns the wanted words without repeats, in the order of all.
-func inOrder[T comparable](all []T, wanted ...T) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(word T) bool { return !slices.Contains(wanted, word) })
-}
-
-func (o *ExploreOptions) faultSets() [][]Fault {
-	sets := [][]Fault{inOrder(explore.Faults, o.Faults...)}
-	for _, fault := range explore.Faults {
-		if o.EachFault && !slices.Contains(o.Faults, fault) {
-			sets = append(sets, inOrder(explore.Faults, append(slices.Clip(o.Faults), fault)...))
-		}
-	}
-	return sets
-}
-
-// A subject is a strategy to explore.
-type subject struct {
-	name     string
-	strategy *strategies.Strategy
-	recipe   experiment.Recipe
-	writes   []explore.Write
-}
-
-// subjects has a strategy more than once if a sweep changes its parameters, and then names the values.
-func (e *Experiment) subjects() (all []subject) {
-	writes := e.kindsOfWrite()
-	for i := range e.plan.Points[0].Strategies {
-		var variants []subject
-		for _, p := range e.plan.Points {
-			s := subject{p.Strategies[i].Name, p.Strategies[i].Strategy, p.Recipe(i), writes}
-			if !slices.ContainsFunc(variants, func(old subject) bool { return slices.Equal(old.recipe.Set, s.recipe.Set) }) {
-				variants = append(variants, s)
-			}
-		}
-		for _, s := range variants {
-			own := slices.DeleteFunc(slices.Clone(s.recipe.Set), func(setting string) bool {
-				return !slices.ContainsFunc(variants, func(other subject) bool { return !slices.Contains(other.recipe.Set, setting) })
-			})
-			if len(own) > 0 {
-				s.name += " (" + strings.Join(own, ", ") + ")"
-			}
-			all = append(all, s)
-		}
-	}
-	return all
-}
-
-func (e *Experiment) kindsOfWrite() (kinds []explore.Write) {
-	for _, p := range e.plan.Points {
-		for _, w := range p.Config.Workloads {
-			steady, ok := w.Settings.(workloads.Steady)
-			if ok && steady.Shares().Inserts > 0 {
-				kinds = append(kinds, explore.Insert)
-			}
-			if ok && steady.Shares().Deletes > 0 {
-				kinds = append(kinds, explore.Delete)
-			}
-		}
-	}
-	return inOrder(explore.Writes, kinds...)
-}
-
-// explore is given the row with fewer faults, which is empty if there is none.
-func (s subject) explore(ctx context.Context, options ExploreOptions, faults []Fault, fewer *ExploreRow) (ExploreRow, error) {
-	q := explore.Question{
-		Name: s.name, Strategy: s.strategy, Scenes: options.Scenes, Faults: faults, MaxPause: options.MaxPause, Properties: Properties(), Quick: options.Quick, Writes: s.writes,
-		Timeout: cmp.Or(options.Timeout, DefaultExploreTimeout), MaxBytes: cmp.Or(options.MaxMemory, DefaultExploreMemory), MaxStates: options.MaxStates,
-	}
-	if len(options.Properties) > 0 {
-		q.Properties = inOrder(explore.Properties, options.Properties...)
-	}
-	violations := map[Property]*Violation{}
-	if options.Quick {
-		// A fault need not happen, so what fails without it fails with it. And a search that
-		// was too large without it can't end with it, but may well find a violation early.
-		maps.Copy(violations, fewer.Violations)
-		if q.Properties = slices.DeleteFunc(q.Properties, func(p Property) bool { return violations[p] != nil }); fewer.CutShort != "" {
-			q.MaxStates = max(1, cmp.Or(q.MaxStates, fewer.States)/10)
-		}
-	}
-	a, err := explore.Explore(ctx, q)
-	if err != nil {
-		return ExploreRow{}, err
-	}
-	for p, v := range a.Violations {
-		violations[p] = &Violation{schedule{s.recipe, v.Scene, faults, q.MaxPause, p, v.Choices}.token(), v.Diagram}
-	}
-	for p := range violations {
-		a.Verdicts[p] = Violated
-	}
-	row := ExploreRow{
-		Strategy: s.name, Faults: faults, Verdicts: a.Verdicts, Schedules: a.Schedules, States: a.States,
-		Scenes: a.Scenes, Cuts: a.Cuts, CutShort: a.CutShort, Violations: violations,
-	}
-	if len(q.Properties) == 0 {
-		row.Schedules, row.States = fewer.Schedules, fewer.States
-	}
-	if q.MaxPause > 0 {
-		row.MaxPause = schema.FormatDuration(q.MaxPause)
-	}
-	return row, nil
 }

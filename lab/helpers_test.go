@@ -16,11 +16,7 @@ const (
 
 func runWith(t *testing.T, text string, options Options, run RunOptions) *results.Results {
 	t.Helper()
-	e, err := Parse(t.Context(), "test.toml", []byte(text), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := e.Run(t.Context(), run)
+	r, err := parse(t, text, options).Run(t.Context(), run)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,4 +94,13 @@ func skipIfShort(t *testing.T) {
 		t.Skip("a long simulation")
 	}
 	t.Parallel()
+}
+
+func parse(t testing.TB, text string, options Options) *Experiment {
+	t.Helper()
+	e, err := Parse(t.Context(), "test.toml", []byte(text), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
 }

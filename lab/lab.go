@@ -111,3 +111,7 @@ func (e *Experiment) Work() (sum float64) {
 
 // Skipped tells of the file's expectations and sweeps that the Options left nothing to apply to.
 func (e *Experiment) Skipped() []string { return e.plan.Skipped }
+
+// TraceReports says, line by line, how the experiment's traces were read: what each
+// operation became, and what was skipped. It is empty for a plain list of keys.
+func (e *Experiment) TraceReports() []string { return e.plan.TraceReports() }

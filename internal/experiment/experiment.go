@@ -11,7 +11,6 @@ import (
 	"strconv"
 
 	"example.com/cachelab/internal/schema"
-	"example.com/cachelab/internal/world"
 	"example.com/cachelab/strategies"
 )
 
@@ -64,16 +63,6 @@ type Header struct {
 	Seeds    int    `key:"seeds" min:"1" max:"100000" help:"runs of each strategy at each sweep point"`
 	Seed     int64  `key:"seed" help:"of the first run; the others count up"`
 	TraceDir string `key:"trace_dir" help:"where relative trace paths start; by default the experiment file's folder"`
-}
-
-// A Point is one combination of swept values.
-type Point struct {
-	Values     []*schema.Node // by axis
-	Config     *world.Config
-	Strategies []*Strategy
-
-	header Header
-	root   *schema.Node // the file as it stands at this point
 }
 
 // Cells counts the runs.

@@ -10,91 +10,10 @@ package explore
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"example.com/cachelab/lab/diagram"
 	"example.com/cachelab/strategies"
-)
-
-// A Property is something that may hold in every schedule.
-type Property string
-
-// The properties.
-const (
-	Converges    Property = "converges"
-	Fresh        Property = "fresh"
-	Monotonic    Property = "monotonic"
-	Committed    Property = "committed"
-	SingleLoad   Property = "single-load"
-	OwnerRelease Property = "owner-release"
-)
-
-// Properties lists them all.
-var Properties = []Property{Converges, Fresh, Monotonic, Committed, SingleLoad, OwnerRelease}
-
-// A Fault is something that may go wrong, at most once in a schedule.
-type Fault string
-
-// The faults.
-const (
-	LostDelete  Fault = "lost-delete"
-	Crash       Fault = "crash"
-	Evict       Fault = "evict"
-	FailedWrite Fault = "failed-write"
-	ReplicaLag  Fault = "replica-lag"
-	LockExpiry  Fault = "lock-expiry"
-	Reorder     Fault = "reorder"
-	Duplicate   Fault = "duplicate"
-	Disconnect  Fault = "disconnect"
-	LostNotice  Fault = "lost-notice"
-)
-
-// Faults lists them all.
-var Faults = []Fault{LostDelete, Crash, Evict, FailedWrite, ReplicaLag, LockExpiry, Reorder, Duplicate, Disconnect, LostNotice}
-
-// A set has a bit for each of Properties, or each of Faults.
-type set uint16
-
-const (
-	converges set = 1 << iota
-	fresh
-	monotonic
-	committed
-	singleLoad
-	ownerRelease
-)
-
-const (
-	lostDelete set = 1 << iota
-	crash
-	evict
-	failedWrite
-	replicaLag
-	lockExpiry
-	reorder
-	duplicate
-	disconnect
-	lostNotice
-)
-
-func setOf[T comparable](all []T, members ...T) (s set) {
-	for _, m := range members {
-		s |= 1 << slices.Index(all, m)
-	}
-	return s
-}
-
-func (s set) has(other set) bool { return s&other != 0 }
-
-// A Verdict is what the search found of a property.
-type Verdict string
-
-// The verdicts.
-const (
-	Holds    Verdict = "holds"
-	Violated Verdict = "violated"
-	Unknown  Verdict = "unknown"
 )
 
 // A Question is what to search through.

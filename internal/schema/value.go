@@ -54,3 +54,6 @@ func (n *Node) JSON() []byte {
 	encoded, _ := json.Marshal(text) // a string always encodes
 	return encoded
 }
+
+// ParseSize reads a number of bytes as an experiment file would have it, for a flag.
+func ParseSize(text string) (int64, error) { return parseSize(ParseValue(text, Pos{})) }

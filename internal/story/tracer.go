@@ -2,84 +2,11 @@ package story
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/strategies"
 )
-
-// A hop is one move of a value: out of the database, into Redis, or out of it again.
-type hop struct {
-	*Event
-	version uint64
-	from    *hop // nil if it starts here, or came from before the run
-}
-
-func (h *hop) origin() *hop {
-	for h.from != nil {
-		h = h.from
-	}
-	return h
-}
-
-// A write is a change to a row, with all that was done about it.
-type write struct {
-	actor   *Actor
-	helpers []*Actor
-	part    uint8
-	draft   uint64
-	// A write returned when its caller did, or at its commit if nobody was waiting for that.
-	commit, returned, failed *Event
-	// invalidations are its commands that remove or replace a value, the failed ones too.
-	invalidations []*Event
-	// handedOff means that a message or a task was left to invalidate, and dropped that it came to nothing.
-	handedOff bool
-	dropped   *Event
-}
-
-// mostEvents bounds what one actor or write keeps, however long it polls or retries.
-const mostEvents = 64
-
-func appendBounded[T any](list []T, item T) []T {
-	if len(list) == mostEvents {
-		list = slices.Delete(list, mostEvents/2, mostEvents/2+1)
-	}
-	return append(list, item)
-}
-
-// An item is a row or a page.
-type item struct {
-	id    int64
-	space strategies.Space
-}
-
-func itemOf(key strategies.Key) item { return item{key.ID, key.Space % strategies.Spaces} }
-
-// A history lists an item's writes, in the order of their versions. One that has yet to commit has none.
-type history struct {
-	changes []change
-	heard   map[int]*Event // the latest notice at each instance
-}
-
-type change struct {
-	version uint64
-	*write
-}
-
-type versionKey struct {
-	item
-	version uint64
-}
-
-// A version says how its copies came to be where they are.
-type version struct {
-	stored     []*hop // the latest to each key
-	onInstance []*hop // the latest to each instance
-	outdatedBy map[uint8]*write
-	// used is when it last moved or was said to be held.
-	used uint64
-}
 
 // A Policy is what a strategy does about writes without the writer's help.
 type Policy struct {
@@ -150,24 +77,6 @@ func (t *Tracer) Note(e *Event) {
 	}
 }
 
-func (a *Actor) workFor(w *write) {
-	if a.write = w; w != nil {
-		w.helpers = appendBounded(w.helpers, a)
-	}
-}
-
-// ownWrite returns a throwaway for an actor that has nothing to do with a write.
-func (a *Actor) ownWrite() *write {
-	switch {
-	case a.write != nil:
-	case a.Role == Writer || a.Role == External:
-		a.write = &write{actor: a}
-	default:
-		return &write{actor: a}
-	}
-	return a.write
-}
-
 func (t *Tracer) history(of item) *history {
 	if t.histories[of] == nil {
 		t.histories[of] = new(history)
@@ -186,32 +95,6 @@ func (t *Tracer) version(key strategies.Key, number uint64) *version {
 	return v
 }
 
-// replace puts a hop in place of the one that it matches, or else adds it.
-func replace(hops []*hop, h *hop, matches func(*hop) bool) []*hop {
-	if at := slices.IndexFunc(hops, matches); at >= 0 {
-		hops[at] = h
-		return hops
-	}
-	return append(hops, h)
-}
-
-func find(hops []*hop, matches func(*hop) bool) *hop {
-	for _, h := range slices.Backward(hops) {
-		if matches(h) {
-			return h
-		}
-	}
-	return nil
-}
-
-func storedAt(key strategies.Key) func(*hop) bool {
-	return func(h *hop) bool { return h.Command.Key == key }
-}
-
-func onInstance(instance int) func(*hop) bool {
-	return func(h *hop) bool { return h.Actor.Instance == instance }
-}
-
 // give records that the event's actor now has a value.
 func (t *Tracer) give(e *Event, key strategies.Key, entry strategies.Entry, from *hop) {
 	h := &hop{e, entry.Version, from}
@@ -220,17 +103,6 @@ func (t *Tracer) give(e *Event, key strategies.Key, entry strategies.Entry, from
 		v := t.version(key, entry.Version)
 		v.onInstance = replace(v.onInstance, h, onInstance(e.Actor.Instance))
 	}
-}
-
-// source returns how an actor came by a version of a part, or nil if it never asked a server for it.
-func (a *Actor) source(version uint64, part uint8) *hop {
-	return find(a.got, func(h *hop) bool {
-		key := h.Key
-		if h.Command != nil {
-			key = h.Command.Key
-		}
-		return h.version == version && (key.Part == part || key.Part == 0)
-	})
 }
 
 func (t *Tracer) commanded(e *Event) {
@@ -309,32 +181,6 @@ func (t *Tracer) heard(e *Event) {
 		}
 		return awaited
 	})
-}
-
-// Held says that something holds a version of a key, which may yet be read.
-func (t *Tracer) Held(key strategies.Key, version uint64) {
-	if version != 0 && t.histories[itemOf(key)] != nil || t.versions[versionKey{itemOf(key), version}] != nil {
-		t.version(key, version)
-	}
-}
-
-// Forget keeps memory independent of the length of a run. It drops what has been
-// neither used nor Held since the last Forget, given that rows have so many parts.
-func (t *Tracer) Forget(parts int) {
-	maps.DeleteFunc(t.versions, func(_ versionKey, v *version) bool { return v.used < t.forgotAt })
-	needed := map[*write]bool{}
-	for name := range t.versions {
-		for part := range uint8(1 + parts) {
-			needed[t.outdater(name, part)] = true
-		}
-	}
-	for of, h := range t.histories {
-		h.changes = slices.DeleteFunc(h.changes, func(c change) bool {
-			old := c.returned != nil && c.returned.Seq < t.forgotAt
-			return old && !needed[c.write] && t.versions[versionKey{of, c.version}] == nil && t.versions[versionKey{of, c.draft}] == nil
-		})
-	}
-	t.forgotAt = t.seq
 }
 
 // outdater returns the first write to return of those that outdated a version of a part, or nil.

@@ -21,15 +21,6 @@ workload = [{ rate = 900 }]
 strategy = [{ use = ["no-cache"] }]
 `
 
-func parse(t testing.TB, text string, options Options) *Experiment {
-	t.Helper()
-	e, err := Parse(t.Context(), "test.toml", []byte(text), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return e
-}
-
 func capacities(t *testing.T, text, vary string, set ...string) []results.Capacity {
 	t.Helper()
 	found, err := parse(t, text, Options{Set: set}).FindCapacity(t.Context(), CapacityOptions{Vary: vary})

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"fmt"
 	"time"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
@@ -9,6 +10,31 @@ import (
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/world"
 )
+
+// A cell is one run: a strategy at a sweep point, on one seed.
+type cell struct {
+	row  *row
+	seed int // from zero
+	// number counts through the rows, and within each through its seeds.
+	number int
+	// adjust, if set, adds listeners to the run.
+	adjust func(*world.Cell)
+}
+
+func cellsOf(rows []*row) (cells []*cell) {
+	for _, r := range rows {
+		for seed := range r.seeds {
+			cells = append(cells, &cell{row: r, seed: seed, number: len(cells)})
+		}
+	}
+	return cells
+}
+
+func (c *cell) worldSeed() int64 { return c.row.detail.FirstSeed + int64(c.seed) }
+
+func (c *cell) String() string {
+	return fmt.Sprintf("strategy %q (%s), seed %d", c.row.strategy.Name, c.row.strategy.Mechanisms(), c.worldSeed())
+}
 
 // A measurement is all that a row needs of one cell. It is exact, so a cell
 // that comes from a checkpoint or a shard counts just as one that has run here.
