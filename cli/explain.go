@@ -92,7 +92,7 @@ func causeReport(x *lab.Explanation, options lab.ExplainOptions) string {
 		text += paragraph("This is the sweep's first point, " + strings.Join(point, ", ") + "; --set picks another.")
 	}
 	if len(x.Causes) == 0 {
-		return text + "No read was stale. `cachelab explore` says whether one can be.\n"
+		return text + "No read was stale. `cachelab explore` looks for a race that these seeds may have missed.\n"
 	}
 	table := [][]string{{"  cause", "reads", "share", "oldest"}}
 	if options.At != nil {

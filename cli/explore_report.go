@@ -41,11 +41,20 @@ func verdictReport(x *lab.Exploration, checks []lab.Property) string {
 	return strings.Join(sections, "\n")
 }
 
-func pauses(row *lab.ExploreRow) string {
-	if row.MaxPause == "" {
-		return "Any step may be delayed without bound"
+// assumptions says what the rows' verdicts take for granted, and leave out.
+func assumptions(rows ...lab.ExploreRow) string {
+	all := []string{"Any step may be delayed without bound", "no TTL or timeout fires"}
+	if pause := rows[0].MaxPause; pause != "" {
+		all[0] = "No actor pauses longer than " + pause
 	}
-	return "No actor pauses longer than " + row.MaxPause
+	for _, row := range rows {
+		for _, cut := range row.Cuts {
+			if !slices.Contains(all, cut) {
+				all = append(all, cut)
+			}
+		}
+	}
+	return strings.Join(all, "; ") + "."
 }
 
 func extent(row *lab.ExploreRow) string {
@@ -53,7 +62,7 @@ func extent(row *lab.ExploreRow) string {
 	for _, scene := range row.Scenes {
 		text += "  " + scene.String() + "\n"
 	}
-	return text + paragraph(strings.Join(append([]string{pauses(row), "no TTL or timeout fires"}, row.Cuts...), "; ")+".")
+	return text + paragraph(assumptions(*row))
 }
 
 // matrixReport has a line for each strategy and a column for each set of faults. A cell has the initials of what holds.
@@ -85,7 +94,7 @@ func matrixReport(x *lab.Exploration, checks []lab.Property) string {
 		scenes = "one scene: " + x.Rows[0].Scenes[0].String()
 	}
 	return aligned(table) + "\n" + aligned(legend) + notes + paragraph(fmt.Sprintf(
-		"A letter means that it holds, - that it is violated, and ? that the search was cut short. The verdicts are for %s. %s.", scenes, pauses(&x.Rows[0]))) +
+		"A letter means that it holds, - that it is violated, and ? that the search was cut short. The verdicts are for one row, in %s. %s", scenes, assumptions(x.Rows...))) +
 		"To draw one: cachelab explore STRATEGY --fault FAULT --check PROPERTY\n"
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"example.com/cachelab/internal/advise"
 	"example.com/cachelab/internal/experiment"
+	"example.com/cachelab/internal/explore"
 	"example.com/cachelab/internal/report/figures"
 	"example.com/cachelab/internal/report/files"
 	"example.com/cachelab/internal/resultdir"
@@ -26,7 +27,7 @@ type AdviseOptions struct {
 	Without []string
 	// TTLs, if there are any, are the only ones to try. Zero is "never".
 	TTLs []time.Duration
-	// AllowRaces lets a strategy pass a bound on staleness although the explorer can break it.
+	// AllowRaces lets a strategy pass a bound on staleness although the explorer can break it, or can't tell.
 	AllowRaces bool
 	// Tests, unless zero, replaces DefaultTests: no new round begins once candidates have been through this many stages in all.
 	Tests int
@@ -52,9 +53,9 @@ func (e *Experiment) Advise(ctx context.Context, options AdviseOptions) (*result
 		Run: func(ctx context.Context, plan *experiment.Experiment, stage results.Stage, candidates int) (*results.Results, error) {
 			return (&Experiment{plan}).Run(ctx, RunOptions{Jobs: options.Jobs, Progress: begin(stage, candidates)})
 		},
-		Explore: func(ctx context.Context, plan *experiment.Experiment, faults []Fault, properties []Property) (verdicts []map[Property]Guarantee, err error) {
-			found, err := (&Experiment{plan}).Explore(ctx, ExploreOptions{
-				Faults: faults, Properties: properties, Quick: true, MaxStates: adviceStates, Timeout: time.Hour,
+		Explore: func(ctx context.Context, plan *experiment.Experiment, scope explore.Scope, properties []Property) (verdicts []map[Property]Guarantee, err error) {
+			found, err := (&Experiment{plan}).explore(ctx, scope, ExploreOptions{
+				Faults: scope.Faults, Properties: properties, Quick: true, MaxStates: adviceStates, Timeout: time.Hour,
 				Jobs: options.Jobs, Progress: begin(results.StageRaces, len(plan.Points[0].Strategies)),
 			})
 			if err != nil {

@@ -239,14 +239,15 @@ expect = [{ strategy = "a", metric = "db_qps", max = 1 }]`
 }
 
 // Fills are so quick and writes so rare that no run has a race.
-func TestLuckDoesNotMeetABoundOnStaleness(t *testing.T) {
-	skipIfShort(t)
-	const calm = `
+const calm = `
 duration = "1s"
 seeds = 1
 workload = [{ rate = 200, writes = 0.05, write_keys = "uniform" }]
 expect = [{ metric = "stale_age_max_ms", max = 100 }]
 `
+
+func TestLuckDoesNotMeetABoundOnStaleness(t *testing.T) {
+	skipIfShort(t)
 	options := AdviseOptions{Without: only("lease"), TTLs: []time.Duration{time.Minute}}
 	a := adviceFor(t, calm, options)
 	if best := advised(t, a, "write-then-delete+lease"); best.Explorer["converges"] != "holds" || a.Risk != "" || a.Racy[0].Strategy != "write-then-delete" {
@@ -259,6 +260,48 @@ expect = [{ metric = "stale_age_max_ms", max = 100 }]
 	for _, options := range []AdviseOptions{{Without: only("lease"), TTLs: options.TTLs, AllowRaces: true}, {Without: only(), TTLs: options.TTLs}} {
 		if a = adviceFor(t, calm, options); advised(t, a, "write-then-delete").Explorer["converges"] != "violated" || a.Risk != "converges" {
 			t.Errorf("the risk is %q", a.Risk)
+		}
+	}
+}
+
+// The explorer can't prove anything of a mechanism that reads the clock.
+func TestAnUnknownVerdictIsNoProof(t *testing.T) {
+	skipIfShort(t)
+	lease, _ := strategies.Builtin().Find("lease")
+	timed := lease
+	timed.Name, timed.New = "timed", func(setup strategies.Setup) strategies.Settings {
+		return install(func(s *strategies.Stack) {
+			settings := lease.New(setup)
+			settings.(strategies.Shrinker).Shrink()
+			settings.Install(s)
+			s.Shape = append(s.Shape, func(c *strategies.Call) { c.Now() })
+		})
+	}
+	options := AdviseOptions{Without: only("lease"), TTLs: []time.Duration{time.Minute}}
+	a := adviceFor(t, calm, options, timed)
+	if advised(t, a, "write-then-delete+lease"); len(a.Passing) != 1 || a.Risk != "" {
+		t.Errorf("advised, at the risk of %q:\n%s", a.Risk, a.TOML)
+	}
+	// Failing a proof, it is still better than a known race.
+	options.Without = only()
+	a = adviceFor(t, calm, options, timed)
+	if best := advised(t, a, "write-then-delete+timed"); best.Explorer["converges"] != "unknown" || a.Risk != "converges" {
+		t.Errorf("the verdicts are %v, and the risk is %q", best.Explorer, a.Risk)
+	}
+}
+
+// A version guard makes write-through converge, but only while nothing is dropped from the cache.
+func TestTheProofCoversEverySweepPointAndListPages(t *testing.T) {
+	skipIfShort(t)
+	const guarded = `strategy = [{ use = ["write-then-set", "version-guard"], ttl = "1m" }]` + "\n"
+	options := AdviseOptions{Without: only("write-then-set", "version-guard"), TTLs: []time.Duration{time.Minute}}
+	for more, risk := range map[string]string{
+		"":                                     "",
+		`sweep."workload.deletes" = [0, 0.01]`: "converges",
+		"data.group_size = 10\n" + `sweep."workload.list_reads" = [0, 0.1]`: "converges",
+	} {
+		if a := adviceFor(t, calm+guarded+more, options); len(a.Passing) == 0 || a.Risk != risk || len(a.Unexplored) != strings.Count(more, "list_reads") {
+			t.Errorf("%s: the risk is %q, with %q left out:\n%s", more, a.Risk, a.Unexplored, a.TOML)
 		}
 	}
 }

@@ -53,7 +53,7 @@ type ExploreRow struct {
 	// Schedules counts those that were followed to their end, or until they joined another.
 	Schedules int64 `json:"schedules"`
 	States    int64 `json:"states"`
-	// A verdict of Holds is about these scenes, and the strategy as cut down for them.
+	// A verdict of Holds is about these scenes, and the strategy and experiment as Cuts says they were cut down.
 	Scenes   []Scene  `json:"scenes"`
 	Cuts     []string `json:"cuts,omitempty"`
 	MaxPause string   `json:"max_pause,omitempty"`
@@ -88,13 +88,17 @@ var combinations = []string{
 }
 
 // Explore tries every order of a few requests for one row, under each of the experiment's strategies.
-// Of the rest of the experiment it heeds only whether a workload inserts or deletes.
+// Of the rest of the experiment it heeds only the kinds of write; each row's Cuts say what it left out.
 // If ctx ends, it returns ctx's error at once.
 func (e *Experiment) Explore(ctx context.Context, options ExploreOptions) (*Exploration, error) {
+	return e.explore(ctx, explore.ScopeOf(e.plan), options)
+}
+
+func (e *Experiment) explore(ctx context.Context, scope explore.Scope, options ExploreOptions) (*Exploration, error) {
 	if err := options.check(); err != nil {
 		return nil, InputError{err}
 	}
-	subjects, faults := e.subjects(), options.faultSets()
+	subjects, faults := e.subjects(scope), options.faultSets()
 	found := &Exploration{Rows: make([]ExploreRow, len(subjects)*len(faults))}
 	var done atomic.Int64
 	// Each strategy's first row goes first, since the others can build on it.

@@ -78,16 +78,11 @@ func (o *ExploreOptions) check() error {
 	return errors.Join(problems...)
 }
 
-// inOrder returns the wanted words without repeats, in the order of all.
-func inOrder[T comparable](all []T, wanted ...T) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(word T) bool { return !slices.Contains(wanted, word) })
-}
-
 func (o *ExploreOptions) faultSets() [][]Fault {
-	sets := [][]Fault{inOrder(explore.Faults, o.Faults...)}
+	sets := [][]Fault{explore.InOrder(explore.Faults, o.Faults...)}
 	for _, fault := range explore.Faults {
 		if o.EachFault && !slices.Contains(o.Faults, fault) {
-			sets = append(sets, inOrder(explore.Faults, append(slices.Clip(o.Faults), fault)...))
+			sets = append(sets, explore.InOrder(explore.Faults, append(slices.Clip(o.Faults), fault)...))
 		}
 	}
 	return sets

@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"example.com/cachelab/internal/explore"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/strategies"
-	"example.com/cachelab/workloads"
 )
 
 // A subject is a strategy to explore.
@@ -19,16 +19,15 @@ type subject struct {
 	name     string
 	strategy *strategies.Strategy
 	recipe   experiment.Recipe
-	writes   []explore.Write
+	scope    explore.Scope
 }
 
 // subjects has a strategy more than once if a sweep changes its parameters, and then names the values.
-func (e *Experiment) subjects() (all []subject) {
-	writes := e.kindsOfWrite()
+func (e *Experiment) subjects(scope explore.Scope) (all []subject) {
 	for i := range e.plan.Points[0].Strategies {
 		var variants []subject
 		for _, p := range e.plan.Points {
-			s := subject{p.Strategies[i].Name, p.Strategies[i].Strategy, p.Recipe(i), writes}
+			s := subject{p.Strategies[i].Name, p.Strategies[i].Strategy, p.Recipe(i), scope}
 			if !slices.ContainsFunc(variants, func(old subject) bool { return slices.Equal(old.recipe.Set, s.recipe.Set) }) {
 				variants = append(variants, s)
 			}
@@ -46,29 +45,14 @@ func (e *Experiment) subjects() (all []subject) {
 	return all
 }
 
-func (e *Experiment) kindsOfWrite() (kinds []explore.Write) {
-	for _, p := range e.plan.Points {
-		for _, w := range p.Config.Workloads {
-			steady, ok := w.Settings.(workloads.Steady)
-			if ok && steady.Shares().Inserts > 0 {
-				kinds = append(kinds, explore.Insert)
-			}
-			if ok && steady.Shares().Deletes > 0 {
-				kinds = append(kinds, explore.Delete)
-			}
-		}
-	}
-	return inOrder(explore.Writes, kinds...)
-}
-
 // explore is given the row with fewer faults, which is empty if there is none.
 func (s subject) explore(ctx context.Context, options ExploreOptions, faults []Fault, fewer *ExploreRow) (ExploreRow, error) {
 	q := explore.Question{
-		Name: s.name, Strategy: s.strategy, Scenes: options.Scenes, Faults: faults, MaxPause: options.MaxPause, Properties: Properties(), Quick: options.Quick, Writes: s.writes,
+		Name: s.name, Strategy: s.strategy, Scenes: options.Scenes, Faults: faults, MaxPause: options.MaxPause, Properties: Properties(), Quick: options.Quick, Writes: s.scope.Writes,
 		Timeout: cmp.Or(options.Timeout, DefaultExploreTimeout), MaxBytes: cmp.Or(options.MaxMemory, DefaultExploreMemory), MaxStates: options.MaxStates,
 	}
 	if len(options.Properties) > 0 {
-		q.Properties = inOrder(explore.Properties, options.Properties...)
+		q.Properties = explore.InOrder(explore.Properties, options.Properties...)
 	}
 	violations := map[Property]*Violation{}
 	if options.Quick {
@@ -91,7 +75,7 @@ func (s subject) explore(ctx context.Context, options ExploreOptions, faults []F
 	}
 	row := ExploreRow{
 		Strategy: s.name, Faults: faults, Verdicts: a.Verdicts, Schedules: a.Schedules, States: a.States,
-		Scenes: a.Scenes, Cuts: a.Cuts, CutShort: a.CutShort, Violations: violations,
+		Scenes: a.Scenes, Cuts: s.withUntried(a.Cuts, options), CutShort: a.CutShort, Violations: violations,
 	}
 	if len(q.Properties) == 0 {
 		row.Schedules, row.States = fewer.Schedules, fewer.States
@@ -100,4 +84,19 @@ func (s subject) explore(ctx context.Context, options ExploreOptions, faults []F
 		row.MaxPause = schema.FormatDuration(q.MaxPause)
 	}
 	return row, nil
+}
+
+// withUntried adds to a search's cuts whatever else the experiment has that the search doesn't.
+func (s subject) withUntried(cuts []string, options ExploreOptions) []string {
+	for _, beyond := range s.scope.Beyond {
+		if cut := beyond + " are left out"; !slices.Contains(cuts, cut) {
+			cuts = append(cuts, cut)
+		}
+	}
+	for _, fault := range s.scope.Faults {
+		if !options.EachFault && !slices.Contains(options.Faults, fault) {
+			cuts = append(cuts, fmt.Sprintf("the experiment can have the fault %s, which was not asked for", fault))
+		}
+	}
+	return cuts
 }

@@ -219,14 +219,36 @@ func TestTheSearchFindsTheTwoClassicRaces(t *testing.T) {
 	}
 }
 
-func TestAnExperimentsDeletesAndPagesAreNotPassedOver(t *testing.T) {
-	const text = "data.group_size = 10\nworkload = [{ deletes = 0.01 }]"
-	e, err := Parse(t.Context(), "x", []byte(text), Options{Strategies: []string{"write-then-set+version-guard"}})
-	if err != nil {
+// The strategy converges as long as every write is an update of a row.
+func TestWhatAnExperimentHasIsSearchedOrSaidToBeLeftOut(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "log.csv"), []byte("key,op\na,get\na,purge\na,get\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	found, err := e.Explore(t.Context(), ExploreOptions{})
-	if err != nil || found.Rows[0].Verdicts["converges"] != Violated || !slices.Contains(found.Rows[0].Cuts, "list pages are left out") {
-		t.Errorf("got %+v, %v", found, err)
+	for _, c := range []struct {
+		text string
+		want Guarantee
+		cut  string
+	}{
+		{`workload = [{ writes = 0.1 }]`, Holds, ""},
+		{`workload = [{ deletes = 0.01 }]`, Violated, ""},
+		{`sweep."workload.deletes" = [0, 0.01]`, Violated, ""},
+		{`workload = [{ kind = "trace", file = "log.csv", operations.delete = "purge" }]`, Violated, ""},
+		{"data.group_size = 10\nworkload = [{ writes = 0.1, list_reads = 0.5 }]", Violated, "list pages are left out"},
+		{`workload = [{ writes = 0.1, external_writes = 0.5 }]`, Holds, "writes that bypass the app are left out"},
+		{`event = [{ kind = "deploy", new_prefix = true }]`, Holds, "deploys are left out"},
+		{`redis.max_keys = 100`, Holds, "the experiment can have the fault evict, which was not asked for"},
+	} {
+		e, err := Parse(t.Context(), filepath.Join(dir, "x"), []byte(c.text), Options{Strategies: []string{"write-then-set+version-guard"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		found, err := e.Explore(t.Context(), ExploreOptions{Properties: []Property{"converges"}, Quick: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if row := found.Rows[0]; row.Verdicts["converges"] != c.want || strings.Join(row.Cuts, "; ") != c.cut {
+			t.Errorf("%s: got %v, with the cuts %q", c.text, row.Verdicts, row.Cuts)
+		}
 	}
 }

@@ -111,7 +111,7 @@ func Replay(ctx context.Context, token string, mechanisms ...strategies.Mechanis
 		return nil, err
 	}
 	drawn, err := explore.Replay(ctx, explore.Question{
-		Name: s.recipe.Use, Strategy: e.subjects()[0].strategy, Scenes: asked.Scenes, Faults: s.faults, MaxPause: s.maxPause, Properties: asked.Properties,
+		Name: s.recipe.Use, Strategy: e.plan.Points[0].Strategies[0].Strategy, Scenes: asked.Scenes, Faults: s.faults, MaxPause: s.maxPause, Properties: asked.Properties,
 	}, s.choices)
 	if errors.Is(err, explore.ErrNoViolation) {
 		return nil, InputError{fmt.Errorf("%w: the token is damaged, or a mechanism has changed since; explore %s again", err, s.recipe.Use)}

@@ -17,10 +17,10 @@ import (
 func (s *Search) advice(ctx context.Context) (*results.Advice, error) {
 	a := &results.Advice{
 		Format: results.Format, Experiment: s.plan.Name, Title: s.plan.Title, Sweep: []string{}, Faults: []string{},
-		Seeds: s.plan.Seeds, FreshSeeds: s.freshSeeds(), Notes: s.notes,
+		Seeds: s.plan.Seeds, FreshSeeds: s.freshSeeds(), Notes: s.notes, Unexplored: s.scope.Beyond,
 		Passing: []results.Choice{}, Closest: []results.Choice{}, TTLs: []results.Choice{},
 	}
-	for _, fault := range s.faults {
+	for _, fault := range s.scope.Faults {
 		a.Faults = append(a.Faults, string(fault))
 	}
 	for _, axis := range s.plan.Axes {
@@ -75,7 +75,7 @@ func (s *Search) recommend(ctx context.Context, a *results.Advice) error {
 	if err := s.explore(ctx, s.passed, explore.Properties...); err != nil {
 		return err
 	}
-	if property := s.objective.guarantee(); s.exposed(best) && best.explored[property] == explore.Violated {
+	if property := s.objective.guarantee(); s.exposed(best) && best.explored[property] != explore.Holds {
 		a.Risk = string(property)
 	}
 

@@ -7,36 +7,12 @@ import (
 
 	"example.com/cachelab/internal/experiment"
 	"example.com/cachelab/internal/explore"
-	"example.com/cachelab/internal/world"
 	"example.com/cachelab/lab/results"
 	"example.com/cachelab/strategies"
 )
 
 // A race that comes once an hour is in none of the search's runs, yet leaves an entry outdated for its whole TTL.
 // So a bound on staleness asks for the explorer's word as well.
-
-// faultsOf returns the explorer's faults that the experiment has.
-func faultsOf(plan *experiment.Experiment) []explore.Fault {
-	has := func(fault explore.Fault, c *world.Config) bool {
-		event := func(kinds ...string) bool {
-			return slices.ContainsFunc(c.Events, func(e world.Event) bool { return slices.Contains(kinds, e.Kind.Name) })
-		}
-		return map[explore.Fault]bool{
-			explore.LostDelete:  event("lose-deletes", "redis-down", "failover"),
-			explore.Crash:       event("crash"),
-			explore.Evict:       event("flush") || c.Redis.MaxKeys > 0 || c.Redis.MaxMemory > 0,
-			explore.FailedWrite: c.DB.WriteFailures > 0,
-			explore.ReplicaLag:  event("replica-lag") || c.DB.ReplicaLag > 0,
-			explore.Reorder:     c.Queue.Reorder > 0,
-			explore.Duplicate:   c.Queue.Duplicates > 0,
-			explore.Disconnect:  event("redis-down", "failover"),
-			explore.LostNotice:  event("lose-messages"),
-		}[fault]
-	}
-	return slices.DeleteFunc(slices.Clone(explore.Faults), func(fault explore.Fault) bool {
-		return !slices.ContainsFunc(plan.Points, func(p *experiment.Point) bool { return has(fault, p.Config) })
-	})
-}
 
 // guarantee returns the property that the objective calls for.
 func (o *objective) guarantee() explore.Property {
@@ -46,7 +22,9 @@ func (o *objective) guarantee() explore.Property {
 	return explore.Converges
 }
 
-func (s *Search) needsProof(c *candidate) bool { return !s.options.AllowRaces && s.exposed(c) }
+func (s *Search) needsProof(c *candidate) bool {
+	return !slices.Contains(s.admitted, explore.Violated) && s.exposed(c)
+}
 
 // exposed reports whether one race would make the candidate miss the objective.
 func (s *Search) exposed(c *candidate) bool {
@@ -65,7 +43,7 @@ func (s *Search) explore(ctx context.Context, batch []*candidate, properties ...
 	if err != nil {
 		return err
 	}
-	verdicts, err := s.lab.Explore(ctx, plan, s.faults, properties)
+	verdicts, err := s.lab.Explore(ctx, plan, s.scope, properties)
 	for i := range verdicts {
 		// Asking about fewer properties may have got further.
 		maps.DeleteFunc(batch[i].explored, func(_ explore.Property, v explore.Verdict) bool { return v == explore.Unknown })
@@ -75,7 +53,7 @@ func (s *Search) explore(ctx context.Context, batch []*candidate, properties ...
 	return err
 }
 
-// testRaces is the stage of the explorer. A verdict that it can't reach counts in the candidate's favour.
+// testRaces is the stage of the explorer.
 func (s *Search) testRaces(ctx context.Context, batch []*candidate) (outcomes []*outcome, err error) {
 	property := s.objective.guarantee()
 	if err := s.explore(ctx, batch, property); err != nil {
@@ -83,7 +61,7 @@ func (s *Search) testRaces(ctx context.Context, batch []*candidate) (outcomes []
 	}
 	for _, c := range batch {
 		o := &outcome{misses: make([]float64, len(s.objective.all)+1)}
-		if c.explored[property] == explore.Violated && s.needsProof(c) {
+		if !slices.Contains(s.admitted, c.explored[property]) && s.needsProof(c) {
 			o.misses[len(s.objective.all)] = 1
 		}
 		outcomes = append(outcomes, o)
@@ -97,11 +75,14 @@ func (c *candidate) racy() bool {
 	return stage == results.StageRaces && c.outcomes[results.StageScreen] != nil
 }
 
-// allowRaces gives up on the explorer's word.
-func (s *Search) allowRaces() {
-	s.options.AllowRaces = true
+// admit settles for a worse verdict. It reports whether that lets in any candidate.
+func (s *Search) admit(verdict explore.Verdict) (helps bool) {
+	s.admitted = append(s.admitted, verdict)
 	for _, c := range s.tried {
-		delete(c.outcomes, results.StageRaces)
+		if o := c.outcomes[results.StageRaces]; o != nil && c.explored[s.objective.guarantee()] == verdict {
+			helps = true
+			clear(o.misses)
+		}
 	}
-	s.tried = slices.DeleteFunc(s.tried, func(c *candidate) bool { return len(c.outcomes) == 0 })
+	return helps
 }

@@ -35,7 +35,7 @@ type Lab struct {
 	// Run runs a plan that puts so many candidates through a stage.
 	Run func(ctx context.Context, plan *experiment.Experiment, stage results.Stage, candidates int) (*results.Results, error)
 	// Explore returns the verdicts on each of a plan's strategies.
-	Explore func(context.Context, *experiment.Experiment, []explore.Fault, []explore.Property) ([]map[explore.Property]explore.Verdict, error)
+	Explore func(context.Context, *experiment.Experiment, explore.Scope, []explore.Property) ([]map[explore.Property]explore.Verdict, error)
 }
 
 // A Search is ready to run, once.
@@ -48,8 +48,10 @@ type Search struct {
 	// additions are the moves that don't depend on the candidate.
 	additions []move
 	plain     *candidate
-	faults    []explore.Fault
-	lab       Lab
+	scope     explore.Scope
+	// admitted has the explorer's verdicts that are good enough for now.
+	admitted []explore.Verdict
+	lab      Lab
 
 	known map[string]*candidate // by table
 	// tried has the candidates that have been run, in order; passed has those through every stage.
@@ -83,7 +85,7 @@ func New(plan *experiment.Experiment, options Options) (_ *Search, err error) {
 	for _, ttl := range s.ttls.rungs {
 		s.additions = append(s.additions, ttlMove(ttl))
 	}
-	if s.faults = faultsOf(s.plan); slices.Contains(s.faults, explore.ReplicaLag) {
+	if s.scope = explore.ScopeOf(s.plan); slices.Contains(s.scope.Faults, explore.ReplicaLag) {
 		s.additions = append(s.additions, move{key: "load_from", value: `"primary"`})
 	}
 	// Plain cache-aside, or the first write policy that is allowed.
@@ -144,7 +146,9 @@ func (s *Search) candidates(tables ...*schema.Node) (all []*candidate) {
 
 // Run searches.
 func (s *Search) Run(ctx context.Context, lab Lab) (*results.Advice, error) {
-	s.lab = lab
+	if s.lab, s.admitted = lab, []explore.Verdict{explore.Holds}; s.options.AllowRaces {
+		s.admitted = append(s.admitted, explore.Unknown, explore.Violated)
+	}
 	starts := []*candidate{s.plain}
 	for _, own := range s.plan.Points[0].Strategies {
 		starts = append(starts, s.candidates(s.plan.Brief(own))...)
@@ -157,9 +161,11 @@ func (s *Search) Run(ctx context.Context, lab Lab) (*results.Advice, error) {
 	if err == nil {
 		err = s.climb(ctx)
 	}
-	if err == nil && len(s.passed) == 0 && slices.ContainsFunc(s.tried, (*candidate).racy) {
-		s.allowRaces()
-		err = s.climb(ctx)
+	// Failing a proof, a strategy whose race is only possible is better than one whose race is known.
+	for _, verdict := range []explore.Verdict{explore.Unknown, explore.Violated} {
+		if err == nil && len(s.passed) == 0 && s.admit(verdict) {
+			err = s.climb(ctx)
+		}
 	}
 	if err == nil && len(s.passed) > 0 {
 		err = s.vary(ctx, s.passed[0])

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,7 +91,9 @@ func (t *commentary) choices(all []results.Choice, label func(results.Choice) st
 				missed = append(missed, v.Metric)
 			}
 		}
-		if !c.OK && missed == nil {
+		if !c.OK && missed == nil && isUndecided(c) {
+			missed = []string{"a proof"}
+		} else if !c.OK && missed == nil {
 			missed = []string{"by a race"}
 		}
 		verdict := [2]string{words.NoValue}
@@ -130,7 +133,9 @@ func (t *commentary) passing(a *results.Advice) {
 	if guards != nil {
 		t.paragraph(t.styled(green, "ok")+"    ", plain, "by default: "+strings.Join(guards, ", "))
 	}
-	if a.Risk != "" {
+	if a.Risk != "" && best.Explorer[a.Risk] == string(explore.Unknown) {
+		t.paragraph(t.styled(red, "RISK")+"  ", plain, fmt.Sprintf("It passed every run, but the explorer couldn't decide `%s`: it may have a race too rare for these runs.", a.Risk))
+	} else if a.Risk != "" {
 		t.paragraph(t.styled(red, "RISK")+"  ", plain, fmt.Sprintf("It passed every run, but the explorer can break `%s`: a race too rare for these runs may yet leave an entry outdated.", a.Risk))
 	}
 }
@@ -141,7 +146,7 @@ func (t *commentary) verdicts(a *results.Advice) {
 	if len(a.Faults) > 0 {
 		faults = "the faults that the file has: " + strings.Join(a.Faults, ", ")
 	}
-	t.heading("The race explorer's verdicts, with " + faults)
+	t.heading("The race explorer's verdicts on one row, with " + faults)
 	grid := Table{perPoint: len(a.Passing)}
 	for _, property := range explore.Properties {
 		grid.Columns = append(grid.Columns, Column{Bottom: string(property)})
@@ -154,16 +159,30 @@ func (t *commentary) verdicts(a *results.Advice) {
 		grid.Rows = append(grid.Rows, row)
 	}
 	t.table(grid)
-	var racy []string
+	if a.Unexplored != nil {
+		t.WriteString("\n")
+		t.paragraph("", plain, "It leaves out "+strings.Join(a.Unexplored, ", and ")+": for those, only the runs speak.")
+	}
+	t.passedOver(a, false, "can race, so a longer run could fail them")
+	t.passedOver(a, true, "the explorer couldn't rule out a race")
+}
+
+func (t *commentary) passedOver(a *results.Advice, undecided bool, why string) {
+	var names []string
 	for _, c := range a.Racy {
-		if !slices.Contains(racy, c.Strategy) && len(c.Use) <= len(a.Passing[0].Use) {
-			racy = append(racy, c.Strategy)
+		if isUndecided(c) == undecided && !slices.Contains(names, c.Strategy) && len(c.Use) <= len(a.Passing[0].Use) {
+			names = append(names, c.Strategy)
 		}
 	}
-	if racy != nil {
+	if names != nil {
 		t.WriteString("\n")
-		t.paragraph("", plain, "These passed the screen, but can race, so a longer run could fail them: "+strings.Join(racy, ", ")+". --allow-races admits them.")
+		t.paragraph("", plain, "These passed the screen, but "+why+": "+strings.Join(names, ", ")+". --allow-races admits them.")
 	}
+}
+
+// isUndecided is for a choice that the explorer failed. It was asked about one property.
+func isUndecided(c results.Choice) bool {
+	return !slices.Contains(slices.Collect(maps.Values(c.Explorer)), string(explore.Violated))
 }
 
 // table keeps room for the comment's mark, and names whole.

@@ -18,9 +18,11 @@ type Advice struct {
 	Passing []Choice `json:"passing"`
 	// Faults are those of the experiment that the race explorer was given.
 	Faults []string `json:"faults"`
-	// Risk names the property that the objective calls for, if the best strategy lacks it.
+	// Unexplored names what the experiment has and the explorer can't try. For those only the runs speak.
+	Unexplored []string `json:"unexplored,omitempty"`
+	// Risk names the property that the objective calls for, unless the explorer found that it holds for the best strategy.
 	Risk string `json:"risk,omitempty"`
-	// Racy has those that passed the screen, and were passed over for lacking that property.
+	// Racy has those that passed the screen, and were passed over because that property is violated or unknown.
 	Racy []Choice `json:"racy"`
 	// Closest has those that missed by least, if none passed.
 	Closest []Choice `json:"closest"`
