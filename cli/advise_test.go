@@ -69,6 +69,14 @@ func TestCapacityPrintsTheLimitAndItsCause(t *testing.T) {
 	}
 }
 
+func TestCapacityTellsABandFromChance(t *testing.T) {
+	inFolder(t, strings.Replace(objective, "max = 150", "min = 350, max = 450", 1))
+	out, _ := cachelab(t, 0, "capacity", "x.toml", "--strategy", "no-cache")
+	if contains(t, out, "first fails at 4", "on the other side too"); strings.Contains(out, "chance") {
+		t.Error(out)
+	}
+}
+
 func TestSearchesRefuseBadFlags(t *testing.T) {
 	inFolder(t, objective)
 	for want, args := range map[string][]string{

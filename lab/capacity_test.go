@@ -85,6 +85,24 @@ func TestCapacityNamesWhatRanOut(t *testing.T) {
 	}
 }
 
+// At 80% load, some of 200 seconds are over 85% busy by chance. Under an event, the worst second is the story.
+func TestSaturationIsJudgedOnTheWorstSecondOnlyIfThatIsNoChance(t *testing.T) {
+	skipIfShort(t)
+	c := capacities(t, uncached+`expect = [{ metric = "db_utilization", max = 0.8 }]`, "workload.rate", "duration=200s", "seeds=1", "workload.rate=400", "db.workers=2")[0]
+	if db := c.Resources[0]; db.Saturated || db.WorstSecond || db.Value != *c.Failed[0].Value {
+		t.Errorf("it fails at a utilization of %v, and has %+v", *c.Failed[0].Value, db)
+	}
+	for _, burst := range [][]string{
+		{`workload.shape=spike`, "workload.rate=100", "workload.peak_rate=1000", "workload.peak_from=2s", "workload.peak_until=4s"},
+		{`strategy.use=["ttl-only"]`, "data.start=cold", "data.rows=3000", "workload.skew=0"},
+	} {
+		c = capacities(t, uncached+`expect = [{ metric = "db_queue_peak", max = 300 }]`, "workload.rate", burst...)[0]
+		if db := c.Resources[0]; db.Name != "database workers" || !db.Saturated || !db.WorstSecond {
+			t.Errorf("%s: %+v", burst[0], c.Resources)
+		}
+	}
+}
+
 func TestEachStrategyAndSweepPointHasItsOwnCapacityAtAnyJobs(t *testing.T) {
 	e := parse(t, `
 duration = "1s"

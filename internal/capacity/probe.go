@@ -85,7 +85,7 @@ func (p *prober) passes(x float64) bool {
 	if len(seen.failed) == 0 && !p.row.boundsErrors && point.Steady() {
 		seen.failed = append(seen.failed, climbing(point.Config, &r.Rows[0], &r.Details[0])...)
 	}
-	seen.resources = resources(point.Config, &r.Rows[0], &r.Details[0])
+	seen.resources = resources(point, &r.Rows[0], &r.Details[0])
 	p.seen[x] = seen
 	p.ran(len(p.seen))
 	return len(seen.failed) == 0
@@ -127,7 +127,7 @@ func (p *prober) search() results.Capacity {
 		}
 	}
 	for _, x := range l.values(results.Highest) {
-		c.Probes = append(c.Probes, results.Probe{Value: value(x), OK: l.passed[x]})
+		c.Probes = append(c.Probes, results.Probe{Value: value(x), OK: l.passed[x], Failed: p.seen[x].failed})
 	}
 	return c
 }

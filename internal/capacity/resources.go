@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/cachelab/internal/experiment"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/internal/world"
@@ -17,7 +18,8 @@ import (
 const saturation = 0.85
 
 // resources describes the database, Redis, and whatever else ran out.
-func resources(c *world.Config, row *results.Row, detail *results.Detail) []results.Resource {
+func resources(p *experiment.Point, row *results.Row, detail *results.Detail) []results.Resource {
+	c := p.Config
 	read := func(name, metric string, saturated func(float64) bool) results.Resource {
 		r := results.Resource{Name: name, Metric: metric}
 		if stat := row.Metrics[metric]; stat != nil {
@@ -28,11 +30,14 @@ func resources(c *world.Config, row *results.Row, detail *results.Detail) []resu
 	}
 	above := func(level float64) func(float64) bool { return func(x float64) bool { return x > level } }
 
-	busiest := busiestSecond(detail)
-	servers := []results.Resource{
-		{Name: "database workers", Saturated: busiest > saturation, Metric: "db_utilization", Value: busiest},
-		read("busiest Redis shard", "redis_peak_utilization", above(saturation)),
+	db := read("database workers", "db_utilization", above(saturation))
+	// A mean would hide an event or a cold start. But of many steady seconds, some are busy by chance:
+	// by up to five standard deviations, if queries vary as much as exponential ones do.
+	chance := 5 * math.Sqrt(2/row.Metrics["db_qps"].Mean)
+	if busiest := busiestSecond(detail); busiest > db.Value && (!p.Steady() || busiest > db.Value*(1+chance)) {
+		db.Value, db.Saturated, db.WorstSecond = busiest, busiest > saturation, true
 	}
+	servers := []results.Resource{db, read("busiest Redis shard", "redis_peak_utilization", above(saturation))}
 	if servers[1].Value > servers[0].Value {
 		slices.Reverse(servers)
 	}
@@ -50,7 +55,7 @@ func resources(c *world.Config, row *results.Row, detail *results.Detail) []resu
 	return append(saturated, slices.DeleteFunc(servers, func(r results.Resource) bool { return r.Saturated })...)
 }
 
-// busiestSecond returns the database's utilisation in the worst second after the warm-up, since a mean would hide an event.
+// busiestSecond returns the database's utilisation in the worst second after the warm-up.
 func busiestSecond(detail *results.Detail) (most float64) {
 	for _, timeline := range detail.Timelines {
 		column := timeline.Column("db_utilization")[detail.Warmup/timeline.Window:]

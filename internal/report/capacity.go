@@ -78,7 +78,11 @@ func (t *terminal) capacity(c *results.Capacities, row results.Capacity) {
 	}
 	var saturated, spare []string
 	for _, r := range row.Resources {
-		evidence := fmt.Sprintf("%s (%s %s)", r.Name, r.Metric, words.WithUnit(r.Value, words.Metric(r.Metric).Unit, 3))
+		figure := words.WithUnit(r.Value, words.Metric(r.Metric).Unit, 3)
+		if r.WorstSecond {
+			figure += " in the worst second"
+		}
+		evidence := fmt.Sprintf("%s (%s %s)", r.Name, r.Metric, figure)
 		if r.Saturated {
 			saturated = append(saturated, evidence)
 		} else {
@@ -93,7 +97,12 @@ func (t *terminal) capacity(c *results.Capacities, row results.Capacity) {
 	for _, v := range row.Unsure {
 		t.paragraph(indent, plain, fmt.Sprintf("At %s, %s.", valueText(row.Value), miss(nil, v)))
 	}
-	if !row.Monotonic {
+	if easier := otherEdge(row); easier != nil {
+		t.paragraph(indent, plain, fmt.Sprintf("It fails on the other side too. The nearest value tried there is %s:", valueText(easier.Value)))
+		for _, v := range easier.Failed {
+			t.paragraph(indent+indent, plain, miss(nil, v))
+		}
+	} else if !row.Monotonic {
 		failed := slices.DeleteFunc(slices.Clone(row.Probes), func(p results.Probe) bool { return p.OK })
 		values := make([]string, len(failed))
 		for i, p := range failed {
@@ -101,6 +110,26 @@ func (t *terminal) capacity(c *results.Capacities, row results.Capacity) {
 		}
 		t.paragraph(indent, plain, fmt.Sprintf("Passes and failures are out of order: of the values tried, %s, it fails at %s. If that is chance, more --seeds will tell.", tried, strings.Join(values, "; ")))
 	}
+}
+
+// otherEdge returns the nearest easier value that fails, if the passes lie in one band and it is
+// for another reason than the harder ones, as under a minimum and a maximum.
+func otherEdge(row results.Capacity) *results.Probe {
+	probes, passes := slices.Clone(row.Probes), func(p results.Probe) bool { return p.OK }
+	if row.Find == results.Lowest {
+		slices.Reverse(probes)
+	}
+	first := slices.IndexFunc(probes, passes)
+	if first < 1 || len(slices.CompactFunc(slices.Clone(probes), func(a, b results.Probe) bool { return a.OK == b.OK })) > 3 {
+		return nil
+	}
+	over := func(v results.Verdict) bool { return v.Max != nil && v.Value != nil && *v.Value > *v.Max }
+	for _, v := range probes[first-1].Failed {
+		if slices.ContainsFunc(row.Failed, func(w results.Verdict) bool { return v.Metric == w.Metric && over(v) == over(w) }) {
+			return nil
+		}
+	}
+	return &probes[first-1]
 }
 
 // miss is a check without the strategy's name, and with the reason for any that a search added or overruled.

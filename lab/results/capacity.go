@@ -61,12 +61,15 @@ type Resource struct {
 	// Metric and Value are the evidence.
 	Metric string  `json:"metric"`
 	Value  float64 `json:"value"`
+	// WorstSecond means that Value is that of the worst second, and not the summary's.
+	WorstSecond bool `json:"worst_second,omitempty"`
 }
 
 // A Probe is one value that was run.
 type Probe struct {
 	Value json.RawMessage `json:"value"`
 	OK    bool            `json:"ok"`
+	Failed []Verdict `json:"failed,omitempty"`
 }
 
 // Failed counts the rows for which no value passed.
