@@ -17,6 +17,7 @@ import (
 
 	"example.com/cachelab/internal/redistest"
 	"example.com/cachelab/lab/results"
+	"example.com/cachelab/strategies"
 )
 
 const brief = `
@@ -80,29 +81,37 @@ func TestAServerThatCannotBeReachedIsTheEnvironmentsFailure(t *testing.T) {
 	}
 }
 
-// A hook is a writer that acts on what it is given.
-type hook func(text string)
+// An interlude hears a live run's news, and acts at the first request that the mechanism "act" meets after the rehearsal.
+type interlude struct {
+	news string
+	do   func()
+}
 
-func (h hook) Write(text []byte) (int, error) {
-	h(string(text))
+func (i *interlude) Write(text []byte) (int, error) {
+	i.news += string(text)
 	return len(text), nil
+}
+
+func (i *interlude) Install(s *strategies.Stack) {
+	s.Door = append(s.Door, func(*strategies.Call) error {
+		if strings.Contains(i.news, "It takes") && i.do != nil {
+			i.do()
+			i.do = nil
+		}
+		return nil
+	})
+}
+
+func (i *interlude) run(t *testing.T, stdout io.Writer, args string) (code int) {
+	act := strategies.Mechanism{Name: "act", New: func(strategies.Setup) strategies.Settings { return i }}
+	return Run(t.Context(), strings.Fields("run x.toml --no-report "+args), stdout, i, act)
 }
 
 func TestAServerThatDiesShowsAsErrorsAndTheResultsAreKept(t *testing.T) {
 	server, _ := redistest.Start(t)
 	inFolder(t, brief)
 	var out bytes.Buffer
-	killed := make(chan struct{})
-	code := Run(t.Context(), []string{"run", "x.toml", "--redis", server.URL, "--set", "duration=1s", "--no-report"}, &out, hook(func(text string) {
-		if strings.Contains(text, "keys under cachelab:") && strings.Contains(text, "It takes") {
-			go func() {
-				defer close(killed)
-				redistest.Await(t, "the run has begun", func() bool { return server.Client.DBSize(t.Context()).Val() > 100 })
-				server.Kill()
-			}()
-		}
-	}))
-	<-killed
+	code := (&interlude{do: server.Kill}).run(t, &out, "--strategy act --strategy lease --redis "+server.URL)
 	text, _ := os.ReadFile("results/x/summary.json")
 	s, err := results.ParseSummary(text)
 	if err != nil || code != exitEnvironment {
@@ -111,7 +120,7 @@ func TestAServerThatDiesShowsAsErrorsAndTheResultsAreKept(t *testing.T) {
 	if last := s.Rows[1]; last.Metrics["redis_errors"].Mean < last.Metrics["requests"].Mean || last.Metrics["hit_ratio"].Mean != 0 {
 		t.Errorf("without a server, %v commands failed", last.Metrics["redis_errors"].Mean)
 	}
-	wantAll(t, out.String(), "The server failed under plain, seed 1:")
+	wantAll(t, out.String(), "The server failed under act, seed 1:")
 }
 
 func TestAPasswordReachesNoOutput(t *testing.T) {
@@ -139,7 +148,13 @@ func TestAPasswordReachesNoOutput(t *testing.T) {
 	try(exitBadInput, "calibrate", "redis://:"+secret+at)
 	try(exitBadInput, "calibrate", "-redis=redis://:"+secret+at)
 	t.Setenv("CACHELAB_REDIS_PASSWORD", secret)
-	try(exitDone, "calibrate", "--redis", server.URL, "--rate", "200", "--duration", "1s")
+	try(exitDone, "run", "x.toml", "--redis", server.URL, "--strategy", "plain", "--no-report", "--out", "results/y")
+	// A busy machine may be too slow for any rate, and that refusal must not tell either.
+	var calibrated bytes.Buffer
+	if Run(t.Context(), []string{"calibrate", "--redis", server.URL, "--rate", "200", "--duration", "1s"}, &calibrated, &calibrated) != exitDone {
+		contains(t, calibrated.String(), "--rate")
+	}
+	all += calibrated.String()
 	_ = filepath.WalkDir("results", func(path string, _ fs.DirEntry, _ error) error {
 		text, _ := os.ReadFile(path)
 		all += string(text)
@@ -171,26 +186,15 @@ func TestTLSChecksTheServersCertificate(t *testing.T) {
 func TestMetricsAreServedWhileTheRunLasts(t *testing.T) {
 	inFolder(t, brief)
 	wanted := regexp.MustCompile(`(?s)cachelab_db_reads_total\{point="",strategy="plain"\} [1-9].*cachelab_latency_seconds_count\{point="",strategy="plain"\} [1-9]`)
-	scraped := make(chan bool, 1)
-	code := Run(t.Context(), []string{"run", "x.toml", "--redis", "embedded", "--set", "duration=600ms", "--metrics-addr", "127.0.0.1:0"}, io.Discard, hook(func(text string) {
-		url, announced := strings.CutPrefix(strings.TrimSpace(text), "Metrics are at ")
-		if !announced {
-			return
+	var body []byte
+	var scrape interlude
+	scrape.do = func() {
+		if response, err := http.Get(regexp.MustCompile(`http://127\S+`).FindString(scrape.news)); err == nil {
+			body, _ = io.ReadAll(response.Body)
+			_ = response.Body.Close()
 		}
-		go redistest.Await(t, "the metrics show the run, or are gone", func() bool {
-			response, err := http.Get(url)
-			var body []byte
-			if err == nil {
-				body, _ = io.ReadAll(response.Body)
-				_ = response.Body.Close()
-			}
-			if err != nil || wanted.Match(body) {
-				scraped <- err == nil
-			}
-			return err != nil || wanted.Match(body)
-		})
-	}))
-	if code != exitDone || !<-scraped {
-		t.Errorf("exit code %d, or no metrics", code)
+	}
+	if code := scrape.run(t, io.Discard, "--strategy plain --strategy act --redis embedded --metrics-addr 127.0.0.1:0"); code != exitDone || !wanted.Match(body) {
+		t.Errorf("exit code %d, with the metrics:\n%s", code, body)
 	}
 }

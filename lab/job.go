@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -41,7 +42,9 @@ func (j *job) run(ctx context.Context, c *cell) (world.Measurements, error) {
 	if c.adjust != nil {
 		c.adjust(&run)
 	}
-	return world.Run(run)
+	measured, err := world.Run(run)
+	// What an interrupted run keeps must not depend on how soon it is closed.
+	return measured, cmp.Or(err, ctx.Err())
 }
 
 // watch returns the share of its cell that the job has done, or an error if it is stuck.

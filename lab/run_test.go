@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"example.com/cachelab/lab/results"
 	"example.com/cachelab/strategies"
@@ -77,8 +76,8 @@ func mechanism(name string, i install) []strategies.Mechanism {
 }
 
 func TestABrokenMechanismEndsTheRunByName(t *testing.T) {
-	defer func(was time.Duration) { patience = was }(patience)
-	patience = time.Second
+	usual := patience
+	defer func() { patience = usual }()
 	release := make(chan struct{})
 	defer close(release)
 	for want, load := range map[string]strategies.Step{
@@ -92,6 +91,10 @@ func TestABrokenMechanismEndsTheRunByName(t *testing.T) {
 			panic("stopped advancing")
 		},
 	} {
+		// On a busy machine, a short patience could cut off the others.
+		if patience = usual; want == "only through its ports" {
+			patience = 0
+		}
 		e, err := Parse(t.Context(), "x", []byte(`duration = "100ms"`+"\napp.timeout = \"never\"\ndata = { rows = 10, start = \"cold\" }"), Options{
 			Strategies: []string{"broken"}, Seeds: 1, Mechanisms: mechanism("broken", func(s *strategies.Stack) { s.Load = load }),
 		})

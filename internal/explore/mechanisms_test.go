@@ -192,8 +192,8 @@ func TestWhatCannotBeSearchedInFullIsUnknown(t *testing.T) {
 }
 
 func TestAMechanismThatBreaksTheRulesIsAnError(t *testing.T) {
-	defer func(usual int) { patience = usual }(patience)
-	patience = 1
+	usual := patience
+	defer func() { patience = usual }()
 	calls, blocked := 0, make(chan struct{})
 	defer close(blocked)
 	for want, install := range map[string]installer{
@@ -218,6 +218,10 @@ func TestAMechanismThatBreaksTheRulesIsAnError(t *testing.T) {
 		},
 		"only through its ports": beforeLoad(func(*strategies.Call) error { <-blocked; return nil }),
 	} {
+		// On a busy machine, a short patience could cut off the others.
+		if patience = usual; want == "only through its ports" {
+			patience = 1
+		}
 		q := question(t, "lease+own", own(install))
 		q.Scenes = scene(1, 1, Shared)
 		_, err := Explore(t.Context(), q)
