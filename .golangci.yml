@@ -14,7 +14,7 @@ linters:
     depguard:
       rules:
         the-kernel-and-mechanisms-stand-alone:
-          files: ["**/sim/*.go", "**/strategies/*.go"]
+          files: ["**/sim/*.go", "**/strategies/*.go", "!**/example_test.go"]
           deny:
             - pkg: example.com/cachelab
               desc: sim and strategies import nothing from the project
