@@ -91,21 +91,20 @@ func Of(ctx context.Context, trace *workloads.Trace, keys *traces.Keys) (*Profil
 		Requests: recording.Requests, Keys: keys.Len(), Popularity: []Rank{}, Curve: []CurvePoint{},
 	}
 	stack, rates, writes := newStack(keys.Len()), newRateMeter(trace), make([]int64, keys.Len())
-	cursor := recording.Cursor()
-	for n := 0; cursor.Next(); n++ {
-		if n%(1<<16) == 0 && ctx.Err() != nil {
+	cursor, runs := recording.Cursor(), make([]traces.Run, 0, 128)
+	for more := true; more; runs = runs[:0] {
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		rates.add(&cursor.Run)
-		if cursor.Action == traces.Read {
-			p.Reads += cursor.Count
-			stack.read(cursor.ID, cursor.Count)
-			continue
+		for len(runs) < cap(runs) && cursor.Next() {
+			runs = append(runs, cursor.Run)
 		}
-		if writes[cursor.ID-1] += cursor.Count; cursor.Action == traces.Delete {
-			p.Deletes += cursor.Count
+		stack.touch(runs)
+		for i := range runs {
+			rates.add(&runs[i])
+			p.count(&runs[i], stack, writes)
 		}
-		stack.write(cursor.ID, cursor.Action == traces.Delete)
+		more = len(runs) == cap(runs)
 	}
 	if err := cursor.Err(); err != nil {
 		return nil, err
@@ -115,6 +114,18 @@ func Of(ctx context.Context, trace *workloads.Trace, keys *traces.Keys) (*Profil
 	p.fit(keys, writes)
 	p.Include(roundNumbers(p.Keys)...)
 	return p, nil
+}
+
+func (p *Profile) count(run *traces.Run, stack *stack, writes []int64) {
+	if run.Action == traces.Read {
+		p.Reads += run.Count
+		stack.read(run.ID, run.Count)
+		return
+	}
+	if writes[run.ID-1] += run.Count; run.Action == traces.Delete {
+		p.Deletes += run.Count
+	}
+	stack.write(run.ID, run.Action == traces.Delete)
 }
 
 // Include adds sizes of cache, in keys, to the Curve of a Profile that Of returned.

@@ -28,6 +28,7 @@ type rateMeter struct {
 	mean             float64
 	length, step     time.Duration
 	counts           [2][]float64 // reads, then writes
+	current          int          // the step
 	span, spanBegan  time.Duration
 	inSpan, mostSeen int64
 }
@@ -49,7 +50,10 @@ func newRateMeter(trace *workloads.Trace) *rateMeter {
 
 func (m *rateMeter) add(run *traces.Run) {
 	counts := m.counts[min(run.Action, 1)]
-	counts[min(int(run.At/m.step), len(counts)-1)] += float64(run.Count)
+	for m.current+1 < len(counts) && run.At >= m.step*time.Duration(m.current+1) {
+		m.current++
+	}
+	counts[m.current] += float64(run.Count)
 	if run.At-m.spanBegan >= m.span {
 		m.spanBegan, m.inSpan = run.At.Truncate(m.span), 0
 	}

@@ -3,6 +3,8 @@ package profile
 import (
 	"container/heap"
 	"math/bits"
+
+	"example.com/cachelab/workloads/traces"
 )
 
 // A stack finds the hits of LRU caches of every size at once (Mattson, Gecsei, Slutz and Traiger, 1970):
@@ -19,6 +21,7 @@ type stack struct {
 	bitmap []uint64
 	counts []int32
 	hits   []int64 // by depth-1
+	sink   int32   // keeps the compiler from dropping touch
 }
 
 const (
@@ -29,6 +32,13 @@ const (
 func newStack(keys int64) *stack {
 	words := max(4*keys/64, 1<<10)
 	return &stack{slots: make([]int32, keys), next: 1, bitmap: make([]uint64, words), counts: make([]int32, words+1), hits: make([]int64, keys)}
+}
+
+// touch brings the keys into the processor's cache, in a loop tight enough to overlap the misses.
+func (s *stack) touch(runs []traces.Run) {
+	for i := range runs {
+		s.sink += s.slots[runs[i].ID-1]
+	}
 }
 
 func (s *stack) read(id, count int64) {

@@ -16,7 +16,7 @@ type keyState struct {
 	cachedUntil time.Duration
 	missedAt    time.Duration
 	firstReadAt time.Duration // if the misses are doubtful
-	unfilled    uint32 // misses, each of which accounts for one set
+	unfilled    uint32        // misses, each of which accounts for one set
 	// filling means that the last operation was a fill, which a hash or list may need more commands for.
 	filling bool
 	// doubtful means that those misses may have been hits.
@@ -129,11 +129,11 @@ type suspicion struct {
 	op              string
 }
 
-func (s *suspicion) note(k *keyState, r *record, op string, line int64, o *Options) {
+func (s *suspicion) note(k *keyState, r *record, op string, o *Options) {
 	k.forgetOldMisses(r.at, o)
 	if s.sets++; k.unfilled == 1 {
 		if s.likeFills++; s.line == 0 {
-			s.line, s.op = line, op
+			s.line, s.op = r.line, op
 		}
 	}
 	k.unfilled = 0

@@ -20,6 +20,10 @@ type record struct {
 	// ttl is how long a store leaves the key in the recorded cache, or one of the constants below.
 	ttl      time.Duration
 	scripted bool
+
+	// Its batch adds these.
+	hash uint32 // of the key
+	place
 }
 
 const (

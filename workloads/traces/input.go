@@ -35,8 +35,12 @@ type input struct {
 	ctx    context.Context
 	source io.Reader
 	// cut means that the compressed stream ended early.
-	cut bool
-	// line is the number of the last line or record, from 1. If it has no end, it may have been cut short.
+	cut   bool
+	place // of the last line or record
+}
+
+// A place is the number of a line or record, from 1. If that has no end, it may have been cut short.
+type place struct {
 	line    int64
 	unended bool
 }

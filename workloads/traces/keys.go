@@ -21,8 +21,7 @@ import (
 //
 // A Go map would take three times the memory, couldn't give a name for an id, and would grow without asking.
 type Keys struct {
-	seed maphash.Seed
-	// A slot is zero, or holds the top half of a key's hash and then its id.
+	// A slot is zero, or holds a key's hash and then its id.
 	slots   []uint64
 	entries []entry // by id-1
 	names   []byte
@@ -46,7 +45,7 @@ func (k *Keys) Reads(id int64) int64 { return k.entries[id-1].reads }
 
 // Size returns the bytes of the biggest value that a key had, or zero. It takes any id.
 func (k *Keys) Size(id int64) int64 {
-	if uint64(id-1) >= uint64(len(k.entries)) {
+	if k.sized == 0 || uint64(id-1) >= uint64(len(k.entries)) {
 		return 0
 	}
 	return int64(k.entries[id-1].size)
@@ -99,24 +98,60 @@ func Printable(text string) string {
 	return strconv.QuoteToGraphic(text)
 }
 
-// find returns a key's id, or zero.
-func (k *Keys) find(key []byte) uint32 {
+var seed = maphash.MakeSeed()
+
+func hashOf(key []byte) uint32 { return uint32(maphash.Bytes(seed, key)) }
+
+// find returns the id of the record's key, or zero.
+func (k *Keys) find(r *record) uint32 {
 	if len(k.slots) == 0 {
 		return 0
 	}
-	hash, mask := maphash.Bytes(k.seed, key)>>32, uint64(len(k.slots)-1)
+	hash, mask := uint64(r.hash), uint64(len(k.slots)-1)
 	for i := hash & mask; k.slots[i] != 0; i = (i + 1) & mask {
-		if slot := k.slots[i]; slot>>32 == hash && bytes.Equal(k.name(uint32(slot)), key) {
+		if slot := k.slots[i]; slot>>32 == hash && bytes.Equal(k.name(uint32(slot)), r.key) {
 			return uint32(slot)
 		}
 	}
 	return 0
 }
 
+const readAhead = 64
+
+// touch brings into the processor's cache what find will need for up to readAhead records, and their
+// states. In tight loops it overlaps the misses that it would otherwise meet one by one. The result means nothing.
+func (k *Keys) touch(records []record, states []keyState) (sum uint64) {
+	if len(k.entries) < 1<<12 {
+		return 0
+	}
+	var slots [readAhead]uint64
+	mask := uint64(len(k.slots) - 1)
+	for i := range records {
+		slots[i] = k.slots[uint64(records[i].hash)&mask]
+	}
+	for i := range records {
+		hash := uint64(records[i].hash)
+		for at := hash; slots[i] != 0 && slots[i]>>32 != hash; slots[i] = k.slots[at&mask] {
+			at++
+		}
+	}
+	for i, slot := range slots[:len(records)] {
+		index := max(uint32(slot), 2) - 1
+		slots[i], sum = uint64(k.entries[index-1].nameEnd), sum+uint64(k.entries[index].size)
+		if int(index) < len(states) {
+			sum += uint64(states[index].unfilled)
+		}
+	}
+	for _, start := range slots[:len(records)] {
+		sum += uint64(k.names[min(start, uint64(len(k.names)-1))])
+	}
+	return sum
+}
+
 var errTooManyKeys = errors.New("a trace may have at most 100 million distinct keys")
 
 // add takes a key that find didn't.
-func (k *Keys) add(key []byte) (id uint32, err error) {
+func (k *Keys) add(r *record) (id uint32, err error) {
 	if k.Len() == MaxKeys {
 		return 0, errTooManyKeys
 	}
@@ -125,12 +160,12 @@ func (k *Keys) add(key []byte) (id uint32, err error) {
 			return 0, err
 		}
 	}
-	if k.names, err = reserve(k.names, len(key), k); err != nil {
+	if k.names, err = reserve(k.names, len(r.key), k); err != nil {
 		return 0, err
 	}
-	k.names = append(k.names, key...)
+	k.names = append(k.names, r.key...)
 	k.entries = append(k.entries, entry{nameEnd: len(k.names)})
-	k.place(maphash.Bytes(k.seed, key)>>32<<32 | uint64(k.Len()))
+	k.place(uint64(r.hash)<<32 | uint64(k.Len()))
 	return uint32(k.Len()), nil
 }
 
@@ -145,9 +180,6 @@ func (k *Keys) place(slot uint64) {
 
 // grow doubles the room, and keeps a quarter of the slots free.
 func (k *Keys) grow() error {
-	if k.slots == nil {
-		k.seed = maphash.MakeSeed()
-	}
 	old, n := k.slots, max(2*len(k.slots), 1<<10)
 	if !memory.Has(memory.SizeOf[uint64](n) + memory.SizeOf[entry](n*3/4)) {
 		return k.outOfMemory()

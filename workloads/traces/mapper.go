@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // An operation is one name in a trace, with what has become of it.
@@ -24,9 +25,11 @@ type mapper struct {
 	options   *Options
 	chosen    map[string]Action
 	ignore    *regexp.Regexp
-	in        *input
 	keys      *Keys
 	recording *Recording
+	place     // of the record in hand
+	now       time.Duration
+	sink      uint64 // keeps the compiler from dropping touch
 
 	operations []*operation
 	spellings  map[string]*operation
@@ -94,8 +97,9 @@ func (m *mapper) take(r *record) error {
 	case op.action < fill:
 		return m.plain(r, op)
 	case m.storesFirst:
+		room := m.held.key
 		m.held, m.heldOp = *r, op
-		m.held.key = slices.Clone(r.key)
+		m.held.key = append(room[:0], r.key...)
 		return nil
 	}
 	return m.store(r, op)
@@ -110,7 +114,7 @@ func (m *mapper) release() error {
 }
 
 func (m *mapper) releasesLock(r *record, op *operation) bool {
-	return (op.removes || r.scripted) && m.locks.find(r.key) != 0 && m.keys.find(r.key) == 0
+	return (op.removes || r.scripted) && m.locks.find(r) != 0 && m.keys.find(r) == 0
 }
 
 // skipped follows the commands that are no requests, but change what the recorded cache holds.
@@ -121,7 +125,7 @@ func (m *mapper) skipped(r *record, op *operation) {
 		for i := range m.states {
 			m.states[i].cachedUntil = uncached
 		}
-	} else if id := m.keys.find(r.key); r.ttl >= 0 && id > 0 && int(id) <= len(m.states) {
+	} else if id := m.keys.find(r); r.ttl >= 0 && id > 0 && int(id) <= len(m.states) {
 		m.states[id-1].expire(r)
 	}
 }
@@ -143,17 +147,17 @@ func (m *mapper) plain(r *record, op *operation) error {
 	case op.removes:
 		state.cachedUntil = uncached
 	case op.suspect:
-		m.suspicion.note(state, r, op.name, m.in.line, m.options)
+		m.suspicion.note(state, r, op.name, m.options)
 	}
 	state.deleted, state.filling = op.action == Delete, false
 	return nil
 }
 
 func (m *mapper) store(r *record, op *operation) (err error) {
-	id := m.keys.find(r.key)
+	id := m.keys.find(r)
 	if id == 0 && op.action == fill {
-		if op.counts[fill] += r.count; op.name == string(setNX) && m.locks.find(r.key) == 0 {
-			_, err = m.locks.add(r.key)
+		if op.counts[fill] += r.count; op.name == string(setNX) && m.locks.find(r) == 0 {
+			_, err = m.locks.add(r)
 		}
 		return err
 	}
@@ -193,14 +197,14 @@ func (m *mapper) state(id uint32) (_ *keyState, err error) {
 
 // id finds or adds the record's key, and notes its size.
 func (m *mapper) id(r *record) (id uint32, err error) {
-	if id = m.keys.find(r.key); id == 0 {
+	if id = m.keys.find(r); id == 0 {
 		// Redis's keys may be any bytes, or none.
 		if m.options.Format != "monitor" && len(r.key) == 0 {
 			return 0, errors.New("the key is empty")
 		} else if m.options.Format != "monitor" && slices.ContainsFunc(r.key, isControl) {
 			return 0, fmt.Errorf("%w (the key %s has a control character)", errNotText, quote(r.key))
 		}
-		if id, err = m.keys.add(r.key); err != nil {
+		if id, err = m.keys.add(r); err != nil {
 			return 0, err
 		}
 	}

@@ -2,6 +2,7 @@ package traces
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"strings"
@@ -70,10 +71,17 @@ func (m *monitor) nextCommand() error {
 	return nil
 }
 
+var escapes = [256]byte{'n': '\n', 'r': '\r', 't': '\t', 'a': '\a', 'b': '\b'}
+
 // readWords undoes Redis's quoting. The line begins after the first quote.
 func (m *monitor) readWords(line []byte) bool {
 	m.args, m.text = m.args[:0], m.text[:0]
 	for i, start := 0, 0; i < len(line); i++ {
+		plain := i
+		for i+1 < len(line) && line[i] != '"' && line[i] != '\\' {
+			i++
+		}
+		m.text = append(m.text, line[plain:i]...)
 		switch b := line[i]; {
 		case b == '"':
 			m.args, start = append(m.args, m.text[start:]), len(m.text)
@@ -91,10 +99,7 @@ func (m *monitor) readWords(line []byte) bool {
 			i += 3
 		default:
 			i++
-			if b = line[i]; strings.IndexByte("nrtab", b) >= 0 {
-				b = "\n\r\t\a\b"[strings.IndexByte("nrtab", b)]
-			}
-			m.text = append(m.text, b)
+			m.text = append(m.text, cmp.Or(escapes[line[i]], line[i]))
 		}
 	}
 	return false

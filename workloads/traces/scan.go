@@ -33,12 +33,12 @@ func scan(ctx context.Context, path string, file io.Reader, options Options, key
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	m := &mapper{options: &options, chosen: options.chosenActions(), in: in, keys: keys, recording: new(Recording), spellings: map[string]*operation{}}
+	m := &mapper{options: &options, chosen: options.chosenActions(), keys: keys, recording: new(Recording), spellings: map[string]*operation{}}
 	if m.recording.Format = options.Format; options.Ignore != "" {
 		m.ignore = regexp.MustCompile(options.Ignore)
 	}
 	known := keys.Len()
-	if err = m.readAll(); err == nil {
+	if err = m.readAll(in); err == nil {
 		err = m.finish()
 	}
 	m.recording.NoRepeats = m.recording.Requests >= 100 && keys.Len()-known == m.recording.Requests
@@ -46,9 +46,9 @@ func scan(ctx context.Context, path string, file io.Reader, options Options, key
 	case errors.Is(err, ErrSpool), err != nil && ctx.Err() != nil:
 		return nil, err
 	case err != nil && options.Format == "oracle-general":
-		return nil, fmt.Errorf("%s: record %d: %w", path, in.line, err)
+		return nil, fmt.Errorf("%s: record %d: %w", path, m.line, err)
 	case err != nil:
-		return nil, fmt.Errorf("%s:%d: %w", path, max(in.line, 1), err)
+		return nil, fmt.Errorf("%s:%d: %w", path, max(m.line, 1), err)
 	case m.recording.Columns["count"] != "" && !m.timed && m.recording.Records >= 20 && keys.Len()-known == m.recording.Records:
 		return nil, fmt.Errorf("%s has a count and one row for each key, so it is a table of totals; a replay needs the order of the requests", path)
 	case m.recording.Requests == 0 && m.recording.Skipped > 0:
@@ -59,35 +59,19 @@ func scan(ctx context.Context, path string, file io.Reader, options Options, key
 	return m.recording, nil
 }
 
-func (m *mapper) readAll() error {
+func (m *mapper) readAll(in *input) error {
 	report := &m.recording.Report
-	p, layout, err := newParser(m.in, m.options, report)
-	m.layout, m.recording.Timed = layout, layout.timed
-	r, now := record{count: 1}, time.Duration(0)
-	for err == nil {
-		if err = p.next(&r); err != nil {
-			break
-		}
-		if r.at < now {
-			err = m.noteLate(now - r.at)
-		}
-		if now = max(now, r.at); r.count > maxRequests {
-			return errTooManyRequests
-		} else if err != nil {
-			return err
-		}
-		r.at = now
-		if err = m.take(&r); err == nil {
-			report.Records++
-		}
+	p, layout, err := newParser(in, m.options, report)
+	if m.layout, m.recording.Timed, m.place = layout, layout.timed, in.place; err == nil {
+		err = m.takeAll(p, in)
 	}
 	switch {
 	case errors.Is(err, io.EOF):
-		if m.in.cut {
-			report.Truncated = &Truncation{m.in.line + 1, errCutShort.Error()}
+		if in.cut {
+			report.Truncated = &Truncation{m.line + 1, errCutShort.Error()}
 		}
-	case m.in.unended && report.Records > 0 && mayBeACut(err):
-		report.Truncated = &Truncation{m.in.line, err.Error()}
+	case m.unended && report.Records > 0 && mayBeACut(err):
+		report.Truncated = &Truncation{m.line, err.Error()}
 	default:
 		return err
 	}
@@ -95,6 +79,39 @@ func (m *mapper) readAll() error {
 		report.TimeUnit = t.clock.unit.String()[len("1"):]
 	}
 	return nil
+}
+
+// takeAll returns io.EOF if it has taken every record.
+func (m *mapper) takeAll(p parser, in *input) (err error) {
+	var records []record
+	for records, err = range parseAhead(p, in) {
+		m.sink += m.keys.touch(records, m.states)
+		for i := range records {
+			if err := m.takeInOrder(&records[i]); err != nil {
+				return err
+			}
+		}
+	}
+	m.place = in.place
+	return err
+}
+
+func (m *mapper) takeInOrder(r *record) error {
+	if m.place = r.place; r.count > maxRequests {
+		return errTooManyRequests
+	}
+	if r.at < m.now {
+		if err := m.noteLate(m.now - r.at); err != nil {
+			return err
+		}
+	}
+	m.now = max(m.now, r.at)
+	r.at = m.now
+	err := m.take(r)
+	if err == nil {
+		m.recording.Records++
+	}
+	return err
 }
 
 // mayBeACut reports whether losing the end of a record could cause the error.
@@ -108,7 +125,7 @@ func (m *mapper) noteLate(by time.Duration) error {
 	}
 	report := &m.recording.Report
 	if report.OutOfOrder == nil {
-		report.OutOfOrder = &Disorder{FirstLine: m.in.line}
+		report.OutOfOrder = &Disorder{FirstLine: m.line}
 	}
 	report.OutOfOrder.Records++
 	report.OutOfOrder.WorstSeconds = max(report.OutOfOrder.WorstSeconds, by.Seconds())
@@ -121,11 +138,11 @@ func (m *mapper) finish() error {
 		return err
 	}
 	if late := report.OutOfOrder; late != nil && late.Records*2 > report.Records {
-		m.in.line = late.FirstLine
+		m.line = late.FirstLine
 		return fmt.Errorf("from here on, %d of %d records are out of order; sort the trace with the oldest first", late.Records, report.Records)
 	}
 	if err := m.suspicion.err(); err != nil {
-		m.in.line = m.suspicion.line
+		m.line = m.suspicion.line
 		return err
 	}
 	report.Skipped = report.Ignored

@@ -305,6 +305,8 @@ func TestBadTracesAreRefusedWithTheLineAndCause(t *testing.T) {
 		{"time,key\n45322.5,a\n", "", "it may be a spreadsheet's count of days"},
 		{"time,key\n01/02/2024 10:00:00,a\n", "", "either the day or the month may be first"},
 		{"time,key\n1,a\n,b\n", "", `x:3: the time is ""`},
+		{"time,key\n12:00:00.5,a\n12:00:00.6.7,b\n", "", `x:3: the time is "12:00:00.6.7"`},
+		{"op,key\n" + strings.Repeat("get,a\n", 5000) + "purge,a\n" + strings.Repeat("get,a\n", 5000) + "get,\"", "", `x:5002: unknown operation`},
 		{"time,key\nnan,a\n", "", `x:2: the time is "nan"`},
 		{"time\tkey\n1,500\ta\n", "", "may group thousands or begin a fraction"},
 		{"key,size\na,25.000\n", "", "may group thousands or begin a fraction"},

@@ -39,6 +39,9 @@ type clock struct {
 	unit time.Duration
 	// dates is the layout of the last date, and so probably of the next.
 	dates string
+	// second is the last date without its fraction, which many records share, and secondAt its time.
+	second, cut []byte
+	secondAt    time.Duration
 }
 
 var (
@@ -80,6 +83,35 @@ func (c *clock) read(cell []byte, separator byte) (time.Duration, error) {
 }
 
 func (c *clock) readDate(cell []byte) (time.Duration, bool) {
+	cell, fraction := c.cutFraction(cell)
+	if len(cell) == 0 || !bytes.Equal(cell, c.second) {
+		at, ok := c.parseDate(cell)
+		if !ok {
+			return 0, false
+		}
+		c.second, c.secondAt = append(c.second[:0], cell...), at
+	}
+	return c.secondAt + fraction, true
+}
+
+// cutFraction takes the fraction of a second out of a date.
+func (c *clock) cutFraction(cell []byte) (rest []byte, fraction time.Duration) {
+	point := bytes.IndexByte(cell, '.')
+	if point < len("1:00:00") || cell[point-3] != ':' || cell[point-6] != ':' {
+		return cell, 0
+	}
+	end := point + 1
+	for place := time.Second / 10; startsWithDigit(cell[end:]); end, place = end+1, place/10 {
+		fraction += place * time.Duration(cell[end]-'0')
+	}
+	if end == point+1 || end < len(cell) && (cell[end] == '.' || cell[end] == ',') {
+		return cell, 0
+	}
+	c.cut = append(append(c.cut[:0], cell[:point]...), cell[end:]...)
+	return c.cut, fraction
+}
+
+func (c *clock) parseDate(cell []byte) (time.Duration, bool) {
 	text := strings.ToUpper(strings.Trim(string(cell), "[]"))
 	at, err := time.Parse(c.dates, text)
 	for i := 0; (err != nil || c.dates == "") && i < len(dateLayouts); i++ {
