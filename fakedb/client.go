@@ -160,8 +160,7 @@ func (c *Client) do(q *query) error {
 
 func (c *Client) send(q *query) {
 	q.caller, q.receiver = c.proc.Ticket(), c.Observer.QuerySent(q.kind >= writeRow, q.kind != commitRow, q.write.Draft)
-	q.arrival.Owner, q.finish.Owner, q.reply.Owner = c.proc.Owner, c.proc.Owner, c.proc.Owner
-	q.travel(&q.arrival)
+	q.travel(q.arrival)
 }
 
 func (c *Client) receive(q *query, interrupted error) error {

@@ -49,7 +49,7 @@ const (
 
 // A query belongs to the server from the moment it is sent.
 type query struct {
-	arrival, finish, reply sim.Event
+	arrival, finish, reply func()
 	server                 *Server
 	receiver               Receiver
 	caller                 sim.Ticket
@@ -71,19 +71,17 @@ type query struct {
 
 func (s *Server) newQuery() *query {
 	q := &query{server: s}
-	q.arrival = sim.Event{Label: "query", Fire: q.arrive}
-	q.finish = sim.Event{Label: "query done", Fire: q.complete}
-	q.reply = sim.Event{Label: "reply", Fire: q.answer}
+	q.arrival, q.finish, q.reply = q.arrive, q.complete, q.answer
 	return q
 }
 
 // travel crosses the network, without an event if that takes no time.
-func (q *query) travel(to *sim.Event) {
+func (q *query) travel(to func()) {
 	k := q.server.kernel
-	if d := q.server.network.Draw(); d > 0 || k.Chooser != nil {
+	if d := q.server.network.Draw(); d > 0 {
 		k.At(k.Now()+d, to)
 	} else {
-		to.Fire()
+		to()
 	}
 }
 
@@ -109,7 +107,7 @@ func (q *query) arrive() {
 		q.err, q.report.Refused = errQueueFull, true
 	}
 	if q.err != nil { // always an event: the caller may not have begun to wait
-		s.kernel.At(s.kernel.Now()+s.network.Draw(), &q.reply)
+		s.kernel.At(s.kernel.Now()+s.network.Draw(), q.reply)
 	}
 }
 
@@ -143,7 +141,7 @@ func (q *query) begin() {
 	if s.fault.Slowdown > 0 {
 		took = time.Duration(min(float64(took)*s.fault.Slowdown, float64(365*24*time.Hour)))
 	}
-	s.kernel.At(s.kernel.Now()+took, &q.finish)
+	s.kernel.At(s.kernel.Now()+took, q.finish)
 }
 
 // A write commits at the end of its service.
@@ -162,7 +160,7 @@ func (q *query) complete() {
 	q.report.Slow, q.report.Wasted = s.kernel.Now()-q.arrivedAt > s.config.SlowQuery, true
 	s.addBusy(q.node, -1)
 	s.dispatch(q.node)
-	q.travel(&q.reply)
+	q.travel(q.reply)
 }
 
 func (q *query) keep(m strategies.Message) {

@@ -116,10 +116,7 @@ func (c *Client) send(cmd *command) {
 	if s.Watch != nil {
 		cmd.watcher = s.Watch(c.Observer)
 	}
-	if s.kernel.Chooser != nil {
-		cmd.describe(c.proc)
-	}
-	s.kernel.At(arrival, &cmd.arrival)
+	s.kernel.At(arrival, cmd.arrival)
 }
 
 func (c *Client) receive(cmd *command, err error) error {
@@ -177,8 +174,3 @@ func (c *Client) BeginPut(key strategies.Key, put *strategies.Put) {
 
 // EndPut reports whether the entry was stored.
 func (c *Client) EndPut() bool { return c.receive(c.opening, c.proc.Woken()) == nil && c.opening.ok }
-
-func (c *command) describe(p *sim.Proc) {
-	c.arrival.Label, c.arrival.Owner, c.arrival.Lane = opLabels[c.op], p.Owner, uint64(p.ID())+1
-	c.reply.Owner = p.Owner
-}

@@ -25,8 +25,6 @@ const (
 	opPublish
 )
 
-var opLabels = [...]string{"GET", "SET", "DEL", "claim", "SET NX", "PEXPIRE", "release", "BF.EXISTS", "BF.RESERVE", "BF.MADD", "BF.ADD", "PUBLISH"}
-
 var (
 	errDown    = fmt.Errorf("the command failed: Redis is %w", strategies.ErrUnavailable)
 	errTimeout = fmt.Errorf("no reply in time: Redis is %w", strategies.ErrUnavailable)
@@ -35,7 +33,7 @@ var (
 // A command belongs to the server from the moment it is sent, so it takes
 // effect even if its caller has timed out.
 type command struct {
-	arrival, reply sim.Event
+	arrival, reply func()
 	server         *Server
 	caller         sim.Ticket
 	sentAt         time.Duration
@@ -64,8 +62,7 @@ type command struct {
 
 func (s *Server) newCommand() *command {
 	c := &command{server: s}
-	c.arrival.Fire = c.arrive
-	c.reply = sim.Event{Label: "reply", Fire: c.answer}
+	c.arrival, c.reply = c.arrive, c.answer
 	return c
 }
 
@@ -105,7 +102,7 @@ func (c *command) arrive() {
 		s.commands.Put(c)
 		return
 	}
-	s.kernel.At(replyAt, &c.reply)
+	s.kernel.At(replyAt, c.reply)
 }
 
 // serve does at once what the shard's thread will do when it gets to the command.

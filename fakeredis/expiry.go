@@ -27,9 +27,12 @@ const (
 func (s *Server) StartActiveExpiry() { s.kernel.At(s.kernel.Now()+expiryPeriod, &s.expiry) }
 
 // StopActiveExpiry lets the kernel run out of events.
-func (s *Server) StopActiveExpiry() { s.expiry.Fire = func() {} }
+func (s *Server) StopActiveExpiry() { s.expiry = nil }
 
 func (s *Server) expireSome() {
+	if s.expiry == nil {
+		return
+	}
 	for i := range s.shards {
 		s.shards[i].expireSome(s.kernel.Now())
 	}

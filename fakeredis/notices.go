@@ -14,15 +14,15 @@ const noticeBytes = 64
 type notice struct {
 	strategies.Notice
 	subscriber int
-	arrival    sim.Event
+	arrival    func()
 }
 
 func (s *Server) newNotice() *notice {
 	n := new(notice)
-	n.arrival = sim.Event{Label: "notice", Fire: func() {
+	n.arrival = func() {
 		s.Deliver(n.subscriber, n.Notice)
 		s.notices.Put(n)
-	}}
+	}
 	return n
 }
 
@@ -32,7 +32,7 @@ func (s *Server) push(from *shard, subscriber int, message strategies.Notice, se
 	}
 	n := s.notices.Get()
 	n.Notice, n.subscriber = message, subscriber
-	s.kernel.At(sent+from.Delay+from.slow(s.network.Draw()), &n.arrival)
+	s.kernel.At(sent+from.Delay+from.slow(s.network.Draw()), n.arrival)
 }
 
 func (s *Server) broadcast(from *shard, message strategies.Notice, sent time.Duration) {

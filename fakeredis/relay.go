@@ -27,7 +27,7 @@ type Errand interface {
 	// Perform may run on any goroutine.
 	Perform(strategies.Cache)
 	// Done returns the event that must fire, in the kernel, once the errand has been performed or has failed.
-	Done(failure error) *sim.Event
+	Done(failure error) func()
 }
 
 // Uses says what a run has asked of Redis, besides GET, SET and DEL.
@@ -39,8 +39,7 @@ type Uses struct {
 // An errand has its own copy of the command, whose caller may give up and reuse the original.
 type errand struct {
 	command
-	original   *command
-	done, late sim.Event
+	original *command
 	// release waits for this errand, or it could overtake the claim that it undoes.
 	release *errand
 }
@@ -51,10 +50,9 @@ func (c *command) relay() {
 		c.early.ReadEarly(&strategies.Entry{}, s.kernel.Now()) // nothing is found before its reply
 	}
 	e := &errand{command: *c, original: c}
-	e.ids, e.done.Fire = slices.Clone(c.ids), e.finish
+	e.ids = slices.Clone(c.ids)
 	if s.Timeout > 0 {
-		e.late.Fire = e.timeOut
-		s.kernel.At(c.sentAt+s.Timeout, &e.late)
+		s.kernel.At(c.sentAt+s.Timeout, e.timeOut)
 	}
 	switch token := c.put.IfToken; {
 	case c.op == opClaim || c.op == opLock:
@@ -68,11 +66,11 @@ func (c *command) relay() {
 
 func (e *errand) Gets() (strategies.Key, int, bool) { return e.key, e.tracker, e.op == opGet }
 
-func (e *errand) Done(failure error) *sim.Event {
+func (e *errand) Done(failure error) func() {
 	if failure != nil {
 		e.err = failure
 	}
-	return &e.done
+	return e.finish
 }
 
 // Perform is the inverse of port.go.
@@ -129,7 +127,7 @@ func (e *errand) finish() {
 		if e.original = nil; replyAt == s.kernel.Now() {
 			c.answer()
 		} else {
-			s.kernel.At(replyAt, &c.reply)
+			s.kernel.At(replyAt, c.reply)
 		}
 	}
 }

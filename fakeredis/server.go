@@ -96,7 +96,7 @@ type Server struct {
 	shards                 []shard
 	commands               sim.Pool[command]
 	store                  store
-	expiry                 sim.Event
+	expiry                 func()
 	busy                   []time.Duration
 	chance                 *sim.Stream // of faults
 	notices                sim.Pool[notice]
@@ -124,7 +124,7 @@ func New(k *sim.Kernel, config Config, rows, seed int64) *Server {
 	}
 	s.commands.New, s.notices.New, s.store.changed = s.newCommand, s.newNotice, s.tellTrackers
 	s.chance, s.profile = sim.NewStream(seed, "redis faults"), newProfile(seed)
-	s.expiry = sim.Event{Label: "active expiry", Fire: s.expireSome}
+	s.expiry = s.expireSome
 	return s
 }
 

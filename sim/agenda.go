@@ -1,171 +1,135 @@
 package sim
 
 import (
-	"cmp"
+	"math"
 	"math/bits"
-	"slices"
 	"time"
 )
 
 const (
-	nearBits     = 6
-	nearCapacity = 1 << nearBits
-	nearHorizon  = 20 * time.Millisecond
-	lastNearTime = Never>>nearBits - 1
-	heapArity    = 4
+	bucketShift = 11 // a bucket is about 2 µs
+	wordShift   = bucketShift + 6
+	wheelWords  = 64 // and the wheel 8 ms
+	buckets     = 64 * wheelWords
+	// An event that would come after more than this in its bucket goes to the heap.
+	longestWalk = 16
 	// Sequence numbers below this belong to events scheduled with Before.
 	ordinarySeq = 1 << 63
 )
 
-// Pending is a scheduled event.
-type Pending struct {
-	At    time.Duration
-	seq   uint64
-	Event *Event
+type event struct {
+	at   time.Duration
+	seq  uint64
+	fire func()
 }
 
-func (p Pending) before(q Pending) bool {
-	return p.At < q.At || p.At == q.At && p.seq < q.seq
+func (e *event) before(f *event) bool { return e.at < f.at || e.at == f.at && e.seq < f.seq }
+
+// A node is an event on the wheel. Node zero stands for none.
+type node struct {
+	event
+	next uint16 // in its bucket, or among the free
 }
 
-// An Agenda orders events by time, then by when they were scheduled.
+// An agenda orders events by time, then by when they were scheduled.
 //
-// The next few events sit in a small sorted array, which beats any tree at that
-// size. Distant events, and the excess under overload, go to a heap.
-type Agenda struct {
-	// order has a time and a place in near for each near event, latest first.
-	// One word each makes them cheap to move.
-	order [nearCapacity]int64
-	nears int
-	near  [nearCapacity]Pending
-	taken uint64 // the places in near that are in use
-
-	farAt time.Duration // of far[0], or Never
-	far   []Pending
-	seq   uint64
+// Sorting a few random times costs a mispredicted branch for each, which is most of what an
+// event costs. So near events go on a timing wheel, whose buckets seldom hold two, and bitmaps
+// find the first in use. Distant events, and those that would crowd a bucket, go to a heap.
+type agenda struct {
+	wordsInUse uint64
+	seq        uint64
+	free       uint16
+	nodes      []node
+	heads      *[buckets]uint16
+	far        eventHeap
+	inUse      [wheelWords]uint64
 }
 
-// A Chooser picks the event to fire next, or reports false to end the run.
-// The clock moves to the event's time unless it is already past it. A chooser
-// may wait for a wall clock, or try orders that the virtual clock would not.
-type Chooser func(*Agenda) (Pending, bool)
-
-func (a *Agenda) nearAt(i int) *Pending { return &a.near[a.order[i]&(nearCapacity-1)] }
-
-// Earliest returns the event that the virtual clock would fire.
-func (a *Agenda) Earliest() (Pending, bool) {
-	switch {
-	case a.nears > 0 && (len(a.far) == 0 || a.nearAt(a.nears-1).before(a.far[0])):
-		return *a.nearAt(a.nears - 1), true
-	case len(a.far) > 0:
-		return a.far[0], true
-	}
-	return Pending{}, false
-}
-
-// Choices returns the events that no other precedes in their lane, earliest first.
-func (a *Agenda) Choices() []Pending {
-	all := slices.Clone(a.far)
-	for i := range a.nears {
-		all = append(all, *a.nearAt(i))
-	}
-	slices.SortFunc(all, func(p, q Pending) int {
-		return cmp.Or(cmp.Compare(p.At, q.At), cmp.Compare(p.seq, q.seq))
-	})
-	taken := map[uint64]bool{}
-	return slices.DeleteFunc(all, func(p Pending) bool {
-		blocked := taken[p.Event.Lane]
-		taken[p.Event.Lane] = p.Event.Lane != 0
-		return blocked
-	})
-}
-
-func (a *Agenda) push(at, now time.Duration, e *Event) {
+func (a *agenda) push(at, now time.Duration, fire func()) {
 	a.seq++
-	i := a.nears
-	if uint(i) >= nearCapacity || at > min(now+nearHorizon, lastNearTime) {
-		a.pushFar(Pending{at, ordinarySeq + a.seq, e})
+	i := a.free
+	if uint64(at>>wordShift-now>>wordShift) >= wheelWords || i == 0 {
+		a.pushRarely(event{at, ordinarySeq + a.seq, fire}, now)
 		return
 	}
-	place := bits.TrailingZeros64(^a.taken) & (nearCapacity - 1)
-	p := &a.near[place]
-	p.At, p.seq, p.Event = at, ordinarySeq+a.seq, e
-	a.nears, a.taken = i+1, a.taken|1<<place
-	for later := int64(at+1) << nearBits; i > 0 && a.order[i-1] < later; i-- {
-		a.order[i] = a.order[i-1]
-	}
-	a.order[i] = int64(at)<<nearBits | int64(place)
-}
-
-func (a *Agenda) pushFirst(at time.Duration, e *Event) {
-	a.seq++
-	a.pushFar(Pending{at, a.seq, e})
-}
-
-// popNear takes the earliest event in the usual case, and otherwise returns nil.
-func (a *Agenda) popNear() *Pending {
-	i := uint(a.nears - 1)
-	if i >= nearCapacity || a.order[i]>>nearBits >= int64(a.farAt) {
-		return nil
-	}
-	place := a.order[i] & (nearCapacity - 1)
-	a.nears, a.taken = int(i), a.taken&^(1<<place)
-	return &a.near[place]
-}
-
-func (a *Agenda) remove(p Pending) {
-	if len(a.far) > 0 && a.far[0] == p {
-		a.removeFar(0)
+	bucket, n := uint64(at)>>bucketShift%buckets, &a.nodes[i]
+	a.free, n.at, n.seq, n.fire = n.next, at, ordinarySeq+a.seq, fire
+	if a.heads[bucket] != 0 {
+		a.insert(i, bucket)
 		return
 	}
-	for i := a.nears - 1; i >= 0; i-- {
-		if *a.nearAt(i) == p {
-			a.taken &^= 1 << (a.order[i] & (nearCapacity - 1))
-			a.nears = len(slices.Delete(a.order[:a.nears], i, i+1))
+	n.next, a.heads[bucket] = 0, i
+	a.inUse[bucket/64] |= 1 << (bucket % 64)
+	a.wordsInUse |= 1 << (bucket / 64)
+}
+
+func (a *agenda) pushRarely(e event, now time.Duration) {
+	if uint64(e.at>>wordShift-now>>wordShift) >= wheelWords || len(a.nodes) > math.MaxUint16 {
+		a.far.push(e)
+		return
+	}
+	if a.heads == nil {
+		a.heads, a.nodes = new([buckets]uint16), make([]node, 1, 256)
+	}
+	a.free, a.nodes = uint16(len(a.nodes)), append(a.nodes, node{})
+	a.push(e.at, now, e.fire)
+}
+
+func (a *agenda) insert(i uint16, bucket uint64) {
+	n, link := &a.nodes[i], &a.heads[bucket]
+	for walked := 0; *link != 0 && a.nodes[*link].at <= n.at; walked++ {
+		if link = &a.nodes[*link].next; walked == longestWalk {
+			a.far.push(n.event)
+			n.next, a.free = a.free, i
 			return
 		}
 	}
-	a.removeFar(slices.Index(a.far, p))
+	n.next, *link = *link, i
 }
 
-// The heap is written out because container/heap allocates for each value pushed.
-
-func (a *Agenda) pushFar(p Pending) {
-	a.far = append(a.far, p)
-	a.raise(len(a.far)-1, p)
+func (a *agenda) pushFirst(at time.Duration, fire func()) {
+	a.seq++
+	a.far.push(event{at, a.seq, fire})
 }
 
-// removeFar sinks the hole at i to a leaf, and fills it with the last event.
-func (a *Agenda) removeFar(i int) {
-	n := len(a.far) - 1
-	last, heap := a.far[n], a.far[:n]
-	a.far = heap
-	if i == n {
-		if n == 0 {
-			a.farAt = Never
-		}
-		return
-	}
-	for first := i*heapArity + 1; first < n; first = i*heapArity + 1 {
-		least := first
-		for c := first + 1; c < min(first+heapArity, n); c++ {
-			if heap[c].before(heap[least]) {
-				least = c
-			}
-		}
-		heap[i], i = heap[least], least
-	}
-	a.raise(i, last)
+// firstBucket needs a wheel that isn't empty.
+func (a *agenda) firstBucket(now time.Duration) uint {
+	current := int(now >> wordShift)
+	word := uint(current+bits.TrailingZeros64(bits.RotateLeft64(a.wordsInUse, -current))) % wheelWords
+	return word*64 + uint(bits.TrailingZeros64(a.inUse[word]))%64
 }
 
-func (a *Agenda) raise(i int, p Pending) {
-	for i > 0 {
-		parent := (i - 1) / heapArity
-		if !p.before(a.far[parent]) {
-			break
-		}
-		a.far[i], i = a.far[parent], parent
+// earliest returns nil if there is no event.
+func (a *agenda) earliest(now time.Duration) *event {
+	var first *event
+	if len(a.far.events) > 0 {
+		first = &a.far.events[0]
 	}
-	a.far[i] = p
-	a.farAt = a.far[0].At
+	if a.wordsInUse != 0 {
+		if near := &a.nodes[a.heads[a.firstBucket(now)]].event; first == nil || near.before(first) {
+			return near
+		}
+	}
+	return first
+}
+
+// pop removes the earliest event. Its function is nil if there is none.
+func (a *agenda) pop(now time.Duration) (at time.Duration, fire func()) {
+	if a.wordsInUse == 0 {
+		return a.far.pop()
+	}
+	bucket := a.firstBucket(now)
+	i := a.heads[bucket]
+	n := &a.nodes[i]
+	if n.at >= a.far.firstAt && len(a.far.events) > 0 && !n.before(&a.far.events[0]) {
+		return a.far.pop()
+	}
+	if a.heads[bucket] = n.next; n.next == 0 {
+		rest := a.inUse[bucket/64] & (a.inUse[bucket/64] - 1)
+		_, emptied := bits.Sub64(rest, 1, 0) // 1 or 0, without a branch
+		a.inUse[bucket/64], a.wordsInUse = rest, a.wordsInUse^emptied<<(bucket/64)
+	}
+	n.next, a.free = a.free, i
+	return n.at, n.fire
 }

@@ -22,8 +22,8 @@ func BenchmarkEvent(b *testing.B) {
 			k, left := New(), b.N
 			delay := Latency{Mean: time.Duration(pending) * 50 * time.Microsecond}.Sampler(NewStream(1, "bench"))
 			for range pending {
-				e := new(Event)
-				e.Fire = func() {
+				var e func()
+				e = func() {
 					if left--; left == 0 {
 						k.Stop(nil)
 					}

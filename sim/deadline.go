@@ -8,14 +8,14 @@ import "time"
 type deadlines struct {
 	kernel  *Kernel
 	ends    Proc // closes the ring: later is the first, earlier the last
-	alarm   Event
+	alarm   func()
 	alarmAt time.Duration
 }
 
 func (d *deadlines) init(k *Kernel) {
 	d.kernel, d.alarmAt = k, Never
 	d.ends.earlier, d.ends.later = &d.ends, &d.ends
-	d.alarm = Event{Label: "deadline", Fire: d.expire}
+	d.alarm = d.expire
 }
 
 // SetDeadline interrupts the process with ErrDeadline at the given time, ahead
@@ -45,7 +45,7 @@ func (d *deadlines) remove(p *Proc) {
 func (d *deadlines) arm(at time.Duration) {
 	if at < d.alarmAt {
 		d.alarmAt = at
-		d.kernel.Before(at, &d.alarm)
+		d.kernel.Before(at, d.alarm)
 	}
 }
 

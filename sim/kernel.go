@@ -26,27 +26,15 @@ const (
 // ErrStalled ends a run whose events keep firing at one instant.
 var ErrStalled = errors.New("the simulated clock stopped advancing")
 
-// An Event is something that can be scheduled, any number of times.
-type Event struct {
-	// Fire runs when the event is due. It must not block.
-	Fire func()
-	// Label and Owner describe the event to a Chooser.
-	Label string
-	Owner Owner
-	// Lane, unless zero, names a FIFO such as a connection: a Chooser is
-	// offered only the first event of each lane.
-	Lane uint64
-}
-
 // A Kernel holds the clock and everything that waits for it. It runs once.
 type Kernel struct {
-	// Chooser, if set, picks each event in place of the virtual clock.
-	Chooser Chooser
+	// Pace, if set, is called before each event, and may wait for a wall clock to reach
+	// Next. It may schedule events, and reports false to end the run.
+	Pace func() bool
 	// Pulse, if set, is called every few thousand events. An error ends the run.
 	Pulse func() error
 
 	now       time.Duration
-	agenda    Agenda
 	deadlines deadlines
 	sleepers  Pool[sleeper]
 
@@ -63,12 +51,14 @@ type Kernel struct {
 
 	stopped, closing bool
 	err              error
+
+	agenda agenda
 }
 
 // New returns a kernel at time zero.
 func New() *Kernel {
 	k := &Kernel{untilPulse: eventsPerPulse}
-	k.agenda.farAt = Never
+	k.agenda.far.firstAt = Never
 	k.deadlines.init(k)
 	k.sleepers.New, k.stacks.New = newSleeper, k.newStack
 	return k
@@ -77,16 +67,20 @@ func New() *Kernel {
 // Now returns the current time.
 func (k *Kernel) Now() time.Duration { return k.now }
 
-// At schedules e, after the events already scheduled for that time.
-// A time in the past means now.
-func (k *Kernel) At(at time.Duration, e *Event) {
-	k.agenda.push(max(at, k.now), k.now, e)
-}
+// At schedules an event, after those already scheduled for that time.
+// A time in the past means now. The function must not block.
+func (k *Kernel) At(at time.Duration, fire func()) { k.agenda.push(max(at, k.now), k.now, fire) }
 
-// Before schedules e ahead of every event that At schedules for the same time.
+// Before schedules an event ahead of every one that At schedules for the same time.
 // It suits the edges of half-open spans.
-func (k *Kernel) Before(at time.Duration, e *Event) {
-	k.agenda.pushFirst(max(at, k.now), e)
+func (k *Kernel) Before(at time.Duration, fire func()) { k.agenda.pushFirst(max(at, k.now), fire) }
+
+// Next returns the time of the next event, and false if there is none.
+func (k *Kernel) Next() (time.Duration, bool) {
+	if e := k.agenda.earliest(k.now); e != nil {
+		return e.at, true
+	}
+	return 0, false
 }
 
 // Stop ends the run once the current event or process gives way.
@@ -123,22 +117,15 @@ func (k *Kernel) nextReady() *Proc {
 			k.pulse()
 			continue
 		}
-		choose := k.Chooser
-		if choose == nil {
-			if next := k.agenda.popNear(); next != nil {
-				k.now = next.At
-				next.Event.Fire()
-				continue
-			}
-			choose = (*Agenda).Earliest
-		}
-		next, ok := choose(&k.agenda)
-		if !ok {
+		if k.Pace != nil && !k.Pace() {
 			break
 		}
-		k.agenda.remove(next)
-		k.now = max(k.now, next.At)
-		next.Event.Fire()
+		at, fire := k.agenda.pop(k.now)
+		if fire == nil {
+			break
+		}
+		k.now = at
+		fire()
 	}
 	k.stopped = true
 	return nil

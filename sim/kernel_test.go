@@ -18,7 +18,7 @@ func run(t *testing.T, k *Kernel) {
 	}
 }
 
-// The times mix ties, near and far events, and more than the near array holds.
+// The times mix ties, near and far events, and crowd the wheel's buckets.
 func TestEventsFireByTimeThenByOrderOfScheduling(t *testing.T) {
 	type stamp struct {
 		at        time.Duration
@@ -31,15 +31,15 @@ func TestEventsFireByTimeThenByOrderOfScheduling(t *testing.T) {
 		var schedule func()
 		schedule = func() {
 			scheduled++
-			s := stamp{k.Now() + time.Duration(stream.IntN(12))*[]time.Duration{0, 1, ms, 10 * ms}[stream.IntN(4)], scheduled}
-			k.At(s.at, &Event{Fire: func() {
+			s := stamp{k.Now() + time.Duration(stream.IntN(12))*[]time.Duration{0, 1, 700, ms, 10 * ms}[stream.IntN(5)], scheduled}
+			k.At(s.at, func() {
 				if fired = append(fired, s); k.Now() != s.at {
 					t.Fatalf("an event for %v fired at %v", s.at, k.Now())
 				}
 				for n := stream.IntN(3); n > 0 && scheduled < 5000; n-- {
 					schedule()
 				}
-			}})
+			})
 		}
 		for range 10 << (seed % 6) {
 			schedule()
@@ -54,31 +54,27 @@ func TestEventsFireByTimeThenByOrderOfScheduling(t *testing.T) {
 
 func TestBeforeGoesAheadOfItsInstant(t *testing.T) {
 	k, order := New(), ""
-	k.At(ms, &Event{Fire: func() { order += "c" }})
-	k.Before(ms, &Event{Fire: func() { order += "a" }})
-	k.Before(ms, &Event{Fire: func() { order += "b" }})
+	k.At(ms, func() { order += "c" })
+	k.Before(ms, func() { order += "a" })
+	k.Before(ms, func() { order += "b" })
 	if run(t, k); order != "abc" {
 		t.Errorf("order = %s", order)
 	}
 }
 
-func TestChooserReordersEventsButNotWithinALane(t *testing.T) {
-	k, order := New(), ""
-	for i, e := range []struct {
-		label string
-		lane  uint64
-	}{{"a", 1}, {"b", 1}, {"c", 0}, {"d", 2}, {"e", 2}} {
-		k.At(time.Duration(i)*10*ms, &Event{Label: e.label, Lane: e.lane, Fire: func() { order += e.label }})
+func TestPaceSeesEachEventComingAndCanEndTheRun(t *testing.T) {
+	k := New()
+	var coming, fired []time.Duration
+	for _, at := range []time.Duration{time.Hour, ms, 0, time.Second} {
+		k.At(at, func() { fired = append(fired, k.Now()) })
 	}
-	k.Chooser = func(a *Agenda) (Pending, bool) {
-		choices := a.Choices()
-		if len(choices) == 0 {
-			return Pending{}, false
-		}
-		return choices[len(choices)-1], true
+	k.Pace = func() bool {
+		next, _ := k.Next()
+		coming = append(coming, next)
+		return next < time.Hour
 	}
-	if run(t, k); order != "decab" || k.Now() != 40*ms {
-		t.Errorf("order = %s, ending at %v", order, k.Now())
+	if run(t, k); !slices.Equal(coming, []time.Duration{0, ms, time.Second, time.Hour}) || !slices.Equal(fired, coming[:3]) {
+		t.Errorf("saw %v coming, and %v fired", coming, fired)
 	}
 }
 
@@ -106,8 +102,8 @@ func TestALateWakeUpMissesTheNextWait(t *testing.T) {
 	p = k.NewProc(func() {
 		if len(woke) == 0 {
 			ticket := p.Ticket()
-			k.At(20*ms, &Event{Fire: ticket.Wake})
-			k.At(15*ms, &Event{Fire: p.Start})
+			k.At(20*ms, ticket.Wake)
+			k.At(15*ms, p.Start)
 			p.SetDeadline(10 * ms)
 			_ = p.Wait()
 		} else {
@@ -127,7 +123,7 @@ func TestKillReachesOneOwner(t *testing.T) {
 	for i := range errs {
 		k.Go(func(p *Proc) { errs[i] = p.Sleep(time.Second) }).Owner = Owner(i)
 	}
-	k.At(ms, &Event{Fire: func() { k.Kill(1) }})
+	k.At(ms, func() { k.Kill(1) })
 	if run(t, k); errs[0] != nil || !errors.Is(errs[1], ErrKilled) {
 		t.Errorf("errors = %v", errs)
 	}
@@ -139,7 +135,7 @@ func TestAPreludeDecidesWhetherTheBodyRuns(t *testing.T) {
 		p := k.NewProc(func() { ranAt = k.Now() })
 		p.Prelude = func() bool { return needsBody }
 		p.StartWaiting()
-		k.At(5*ms, &Event{Fire: p.Ticket().Wake})
+		k.At(5*ms, p.Ticket().Wake)
 		if run(t, k); (ranAt == 5*ms) != needsBody || (len(k.stacks.All()) == 1) != needsBody {
 			t.Errorf("needsBody %v: ran at %v on %d stacks", needsBody, ranAt, len(k.stacks.All()))
 		}
@@ -159,7 +155,7 @@ func TestSignalWakesWaitersInOrderAndForgetsThoseWhoLeft(t *testing.T) {
 			}
 		})
 	}
-	k.At(1000*ms, &Event{Fire: signal.Broadcast})
+	k.At(1000*ms, signal.Broadcast)
 	if run(t, k); !slices.Equal(woken, []int{998, 999}) || cap(signal.tickets) > 16 {
 		t.Errorf("woke %v, with room for %d", woken, cap(signal.tickets))
 	}
@@ -167,9 +163,9 @@ func TestSignalWakesWaitersInOrderAndForgetsThoseWhoLeft(t *testing.T) {
 
 func TestAClockThatStopsEndsTheRun(t *testing.T) {
 	k := New()
-	var again Event
-	again.Fire = func() { k.At(k.Now(), &again) }
-	k.At(ms, &again)
+	var again func()
+	again = func() { k.At(k.Now(), again) }
+	k.At(ms, again)
 	if err := k.Run(); !errors.Is(err, ErrStalled) {
 		t.Errorf("err = %v", err)
 	}

@@ -92,23 +92,35 @@ func (s *Sampler) Draw() time.Duration {
 	return s.ahead[s.left%uint(len(s.ahead))]
 }
 
+// PutBack makes the next Draw repeat the one just before.
+func (s *Sampler) PutBack() { s.left++ }
+
+// For returns the sample for a uniformly random number that the caller has, and draws nothing.
+func (s *Sampler) For(random uint64) time.Duration {
+	if cell := random >> (64 - cellBits); cell-exactCells < cells-2*exactCells && s.table != nil {
+		return interpolate(s.table, cell, random)
+	}
+	return s.exactly(random)
+}
+
+func interpolate(table *[cells + 1]time.Duration, cell, random uint64) time.Duration {
+	within, _ := bits.Mul64(random<<cellBits, uint64(table[cell+1]-table[cell]+1))
+	return table[cell] + time.Duration(within)
+}
+
+func (s *Sampler) exactly(random uint64) time.Duration {
+	if s.table == nil {
+		pick, _ := bits.Mul64(random, uint64(len(s.values)))
+		return s.values[pick]
+	}
+	return bounded(s.quantile((float64(random>>12) + 0.5) / (1 << 52)))
+}
+
 func (s *Sampler) refill() {
-	s.left = uint(len(s.ahead))
-	stream, table := s.stream, s.table
-	if table == nil {
-		for i := range s.ahead {
-			pick, _ := bits.Mul64(stream.Uint64(), uint64(len(s.values)))
-			s.ahead[i] = s.values[pick]
-		}
+	if s.left = uint(len(s.ahead)); len(s.values) == 1 && s.ahead[0] == s.values[0] {
 		return
 	}
 	for i := range s.ahead {
-		x := stream.Uint64()
-		if cell := x >> (64 - cellBits); cell-exactCells < cells-2*exactCells {
-			within, _ := bits.Mul64(x<<cellBits, uint64(table[cell+1]-table[cell]+1))
-			s.ahead[i] = table[cell] + time.Duration(within)
-		} else {
-			s.ahead[i] = bounded(s.quantile((float64(x>>12) + 0.5) / (1 << 52)))
-		}
+		s.ahead[i] = s.For(s.stream.Uint64())
 	}
 }

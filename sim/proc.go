@@ -11,7 +11,7 @@ var (
 	ErrKilled   = errors.New("process killed")
 )
 
-// An Owner groups processes and events, such as those of one machine.
+// An Owner groups processes, such as those of one machine.
 type Owner int32
 
 // A Proc is a process: code that blocks in simulated time. Once its body has
@@ -165,8 +165,8 @@ func (p *Proc) Sleep(d time.Duration) error {
 	k := p.kernel
 	if p.err == nil && d < p.deadline-k.now {
 		s := k.sleepers.Get()
-		s.ticket, s.event.Owner = p.Ticket(), p.Owner
-		k.At(k.now+d, &s.event)
+		s.ticket = p.Ticket()
+		k.At(k.now+d, s.wake)
 	}
 	return p.Wait()
 }
@@ -201,15 +201,15 @@ func (t Ticket) Wake() {
 }
 
 type sleeper struct {
-	event  Event
+	wake   func()
 	ticket Ticket
 }
 
 func newSleeper() *sleeper {
 	s := new(sleeper)
-	s.event = Event{Label: "wake", Fire: func() {
+	s.wake = func() {
 		s.ticket.Wake()
 		s.ticket.proc.kernel.sleepers.Put(s)
-	}}
+	}
 	return s
 }

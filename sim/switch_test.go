@@ -41,7 +41,7 @@ func TestStopUnwindsEveryProcess(t *testing.T) {
 	for n := 1; n < 40; n++ {
 		k := New()
 		unwound := crowd(k, n, int64(n))
-		k.At(20*time.Microsecond, &Event{Fire: func() { k.Stop(nil) }})
+		k.At(20*time.Microsecond, func() { k.Stop(nil) })
 		if run(t, k); *unwound != n {
 			t.Fatalf("%d of %d processes unwound", *unwound, n)
 		}
@@ -52,7 +52,7 @@ func TestAPanicComesBackAsAnError(t *testing.T) {
 	checkNoLeak(t)
 	for name, explode := range map[string]func(*Kernel){
 		"process": func(k *Kernel) { k.Go(func(p *Proc) { _ = p.Sleep(5000); panic("boom") }) },
-		"event":   func(k *Kernel) { k.At(5000, &Event{Fire: func() { panic("boom") }}) },
+		"event":   func(k *Kernel) { k.At(5000, func() { panic("boom") }) },
 	} {
 		for _, others := range []int{0, 1, 9} {
 			k := New()
@@ -86,7 +86,7 @@ func TestGoexitEndsTheRunAndLeaksNothing(t *testing.T) {
 func TestWaitingOutsideABodyIsAnError(t *testing.T) {
 	k := New()
 	p := k.NewProc(func() {})
-	k.At(0, &Event{Fire: func() { _ = p.Wait() }})
+	k.At(0, func() { _ = p.Wait() })
 	if err := k.Run(); err == nil || !strings.Contains(err.Error(), "outside") {
 		t.Errorf("err = %v", err)
 	}
@@ -95,7 +95,7 @@ func TestWaitingOutsideABodyIsAnError(t *testing.T) {
 func TestProcessesThatDoNotOverlapShareOneStack(t *testing.T) {
 	k, ran := New(), 0
 	for i := range 100 {
-		k.At(time.Duration(i)*ms, &Event{Fire: func() { k.Go(func(p *Proc) { _ = p.Sleep(ms / 2); ran++ }) }})
+		k.At(time.Duration(i)*ms, func() { k.Go(func(p *Proc) { _ = p.Sleep(ms / 2); ran++ }) })
 	}
 	if run(t, k); ran != 100 || len(k.stacks.All()) != 1 {
 		t.Errorf("%d processes ran on %d stacks", ran, len(k.stacks.All()))

@@ -33,7 +33,7 @@ func DefaultConfig() Config {
 type Delivery struct {
 	Topic string
 	strategies.Message
-	due sim.Event
+	due func()
 	// delayed means that it is waiting out a delay that its sender asked for, and so is no backlog.
 	delayed bool
 }
@@ -70,7 +70,7 @@ func New(k *sim.Kernel, config Config, seed int64) *Queue {
 	}
 	q.deliveries.New = func() *Delivery {
 		d := new(Delivery)
-		d.due = sim.Event{Label: "message", Fire: func() { q.arrive(d) }}
+		d.due = func() { q.arrive(d) }
 		return d
 	}
 	return q
@@ -104,7 +104,7 @@ func (q *Queue) schedule(topic string, m strategies.Message, due time.Duration, 
 	if d.Topic, d.Message, d.delayed = topic, m, delayed; delayed {
 		q.delayed++
 	}
-	q.kernel.At(due, &d.due)
+	q.kernel.At(due, d.due)
 	return true
 }
 
@@ -135,7 +135,7 @@ func (q *Queue) Done(d *Delivery, handled bool) {
 	if handled {
 		q.deliveries.Put(d)
 	} else {
-		q.kernel.At(q.kernel.Now()+q.config.Retry, &d.due)
+		q.kernel.At(q.kernel.Now()+q.config.Retry, d.due)
 	}
 	c.busy = false
 	q.serve(c)

@@ -96,8 +96,8 @@ func (s *Server) timeTrips(ctx context.Context, d Demand, t Trial) (trips []floa
 		model.Preload(strategies.Key{ID: id + 1}, sized(t.ValueSize), 0, 0, 0)
 	}
 	model.RelayTo(cell)
-	arrival := new(sim.Event)
-	arrival.Fire = func() {
+	var arrival func()
+	arrival = func() {
 		k.Go(func(p *sim.Proc) {
 			sent := time.Now()
 			_, _ = model.NewClient(p, unobserved{}).Get(strategies.Key{ID: 1 + stream.Int64N(t.keys())}) // the cell's report has any error

@@ -122,11 +122,6 @@ func (c *Cell) Start(k *sim.Kernel, model *fakeredis.Server, over func() bool) {
 		c.Tick(now)
 		return c.ctx.Err()
 	}
-	c.pacer.Firing = func(e *sim.Event, late time.Duration) {
-		if e.Label == "arrival" {
-			c.Arrived(late)
-		}
-	}
 	c.pacer.Drive(k, zero)
 }
 
@@ -137,13 +132,16 @@ func (c *Cell) subscribeAll() {
 	for i := range c.subscribers {
 		dialling.Go(func() {
 			c.subscribers[i], errs[i] = c.port.subscribe(c.ctx, c.port.server.readers(c.demand), func(n strategies.Notice) {
-				c.pacer.Post(&sim.Event{Fire: func() { c.model.Relay(i, n) }})
+				c.pacer.Post(func() { c.model.Relay(i, n) })
 			})
 		})
 	}
 	dialling.Wait()
 	c.setUpErr = cmp.Or(c.setUpErr, cmp.Or(errs...))
 }
+
+// LetIn implements world.RealRedis.
+func (c *Cell) LetIn() { c.Arrived(c.Behind()) }
 
 // Behind implements world.RealRedis.
 func (c *Cell) Behind() time.Duration { return c.pacer.Behind() }

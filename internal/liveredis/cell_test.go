@@ -32,8 +32,8 @@ func TestAnUploadThatStartsAgainInvalidatesNothing(t *testing.T) {
 		model.Track(strategies.Key{ID: id + 1}, 0)
 	}
 	cell.Start(k, model, func() bool { return false })
-	k.At(0, &sim.Event{Fire: func() { _, _ = cell.port.Drop(last, strategies.Drop{}) }})
-	k.At(time.Minute, &sim.Event{Fire: func() {}})
+	k.At(0, func() { _, _ = cell.port.Drop(last, strategies.Drop{}) })
+	k.At(time.Minute, func() {})
 	err = k.Run()
 	if report := cell.Close(); err != nil || len(report.Troubles) > 0 || len(heard) != 1 || heard[0] != last {
 		t.Errorf("it heard first of %v: %v, %v", heard, err, report.Troubles)

@@ -147,6 +147,6 @@ func (c *couriers) alone(do func() error) {
 		c.gate.Lock()
 		_ = c.port.check(do()) // noted as trouble
 		c.gate.Unlock()
-		c.pacer.Reply(&sim.Event{Fire: func() {}})
+		c.pacer.Reply(func() {})
 	})
 }

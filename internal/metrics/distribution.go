@@ -23,31 +23,33 @@ var (
 // A Distribution summarises durations. Its mean and maximum are exact.
 type Distribution struct {
 	precision // zero keeps no histogram
-	histogram *hdr.Histogram
-	// bins count values by the histogram's own buckets until it is read, which takes
-	// a sixth of the work of recording each there. None is used above the maximum.
+	// bins are an HdrHistogram's buckets. The library's own take six times the work for each
+	// value, and more to build and clear than a small run takes. Those beyond min and max are empty.
 	bins []int64
 
 	count int64
-	sum   [2]uint64 // 128 bits, so that the order of adding doesn't matter
-	max   time.Duration
+	moments
+}
+
+type moments struct {
+	sum      [2]uint64 // 128 bits, so that the order of adding doesn't matter
+	min, max time.Duration
 }
 
 // A batch is some values, with what every Distribution wants to know of them.
 type batch struct {
 	values []time.Duration
-	sum    [2]uint64
-	max    time.Duration
+	moments
 }
 
 func newBatch(values []time.Duration) batch {
 	var high, low, carry uint64
-	var most time.Duration
+	least, most := values[0], values[0]
 	for _, v := range values {
 		low, carry = bits.Add64(low, uint64(v), 0)
-		high, most = high+carry, max(most, v)
+		high, least, most = high+carry, min(least, v), max(most, v)
 	}
-	return batch{values, [2]uint64{high, low}, most}
+	return batch{values, moments{[2]uint64{high, low}, least, most}}
 }
 
 func (p precision) bin(v time.Duration) int {
@@ -55,13 +57,35 @@ func (p precision) bin(v time.Duration) int {
 	return shift<<((p.bits-1)&63) + int(v>>(shift&63))
 }
 
-func (d *Distribution) record(b *batch) {
-	d.count, d.max = d.count+int64(len(b.values)), max(d.max, b.max)
-	if d.add(b.sum); d.digits == 0 || len(b.values) == 0 {
-		return
+// top returns the greatest value in a bin.
+func (p precision) top(bin int) int64 {
+	shift := max(0, bin>>(p.bits-1)-1)
+	return int64(bin-shift<<(p.bits-1)+1)<<shift - 1
+}
+
+// used returns the bins that may hold values, and the number of the first.
+func (d *Distribution) used() (first int, bins []int64) {
+	if d.count == 0 || d.digits == 0 {
+		return 0, nil
 	}
-	if more := d.bin(d.max) + 1 - len(d.bins); more > 0 {
-		d.bins = append(d.bins, make([]int64, more)...)
+	return d.bin(d.min), d.bins[d.bin(d.min) : d.bin(d.max)+1]
+}
+
+// include makes room for more values, and books all of them but their bins.
+func (d *Distribution) include(count int64, m *moments) {
+	if d.count == 0 {
+		d.min = m.min
+	}
+	low, carry := bits.Add64(d.sum[1], m.sum[1], 0)
+	d.count, d.moments = d.count+count, moments{[2]uint64{d.sum[0] + m.sum[0] + carry, low}, min(d.min, m.min), max(d.max, m.max)}
+	if d.digits > 0 && d.bin(d.max) >= len(d.bins) {
+		d.bins = append(d.bins, make([]int64, d.bin(d.max)+1-len(d.bins))...)
+	}
+}
+
+func (d *Distribution) record(b *batch) {
+	if d.include(int64(len(b.values)), &b.moments); d.digits == 0 {
+		return
 	}
 	p, bins := d.precision, d.bins
 	for _, v := range b.values {
@@ -69,45 +93,23 @@ func (d *Distribution) record(b *batch) {
 	}
 }
 
-// settled returns the histogram with every value in it, or nil if there is none.
-func (d *Distribution) settled() *hdr.Histogram {
-	if d.histogram == nil && len(d.bins) > 0 {
-		d.histogram = hdr.New(1, longest, d.digits)
-	}
-	for i, n := range d.bins {
-		if n > 0 {
-			shift := max(0, i>>(d.bits-1)-1)
-			_ = d.histogram.RecordValues(min(int64(i-shift<<(d.bits-1))<<shift, longest), n) // in range
-		}
-	}
-	d.bins = d.bins[:0]
-	return d.histogram
-}
-
-func (d *Distribution) add(sum [2]uint64) {
-	low, carry := bits.Add64(d.sum[1], sum[1], 0)
-	d.sum = [2]uint64{d.sum[0] + sum[0] + carry, low}
-}
-
+// merge takes the other's precision, which must be its own if it has one.
 func (d *Distribution) merge(other *Distribution) {
-	switch {
-	case other.count == 0:
+	if other.count == 0 {
 		return
-	case d.histogram == nil:
-		d.histogram = other.settled().Clone()
-	default:
-		d.histogram.Merge(other.settled())
 	}
-	d.count += other.count
-	d.max = max(d.max, other.max)
-	d.add(other.sum)
+	d.precision = other.precision
+	d.include(other.count, &other.moments)
+	first, bins := other.used()
+	for i, n := range bins {
+		d.bins[first+i] += n
+	}
 }
 
 func (d *Distribution) reset() {
-	if d.count > 0 && d.histogram != nil {
-		d.histogram.Reset()
-	}
-	*d = Distribution{precision: d.precision, histogram: d.histogram, bins: d.bins[:0]}
+	_, bins := d.used()
+	clear(bins)
+	*d = Distribution{precision: d.precision, bins: d.bins}
 }
 
 const nanosPerMilli = 1e6
@@ -125,12 +127,16 @@ func (d *Distribution) meanMillis() float64 {
 
 func (d *Distribution) maxMillis() float64 { return d.millis(float64(d.max)) }
 
+// percentileMillis answers as the library does, with the top of a bucket, but never above the maximum.
 func (d *Distribution) percentileMillis(p float64) float64 {
-	if d.settled() == nil {
-		return math.NaN()
+	rank := max(1, int64(p/100*float64(d.count)+0.5))
+	first, bins := d.used()
+	for i, n := range bins {
+		if rank -= n; rank <= 0 {
+			return d.millis(float64(min(d.top(first+i), int64(d.max))))
+		}
 	}
-	// The histogram answers with the top of a bucket, which may pass the maximum.
-	return d.millis(float64(min(d.histogram.ValueAtPercentile(p), int64(d.max))))
+	return math.NaN()
 }
 
 // NewPacked returns an empty histogram of nanoseconds that takes little memory.
@@ -138,7 +144,10 @@ func NewPacked() *hdr.PackedHistogram { return hdr.NewPacked(1, longest, fine.di
 
 // AddTo adds the values to such a histogram.
 func (d *Distribution) AddTo(packed *hdr.PackedHistogram) {
-	if d.settled() != nil {
-		packed.MergeFrom(d.histogram)
+	first, bins := d.used()
+	for i, n := range bins {
+		if n > 0 {
+			_ = packed.RecordValues(min(d.top(first+i), longest), n) // in range
+		}
 	}
 }

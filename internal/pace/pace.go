@@ -27,8 +27,6 @@ type Pacer struct {
 	Tick func(now time.Duration) error
 	// Over reports that nothing is worth waiting for any more, but what is Expected.
 	Over func() bool
-	// Firing is told how late each event is.
-	Firing func(e *sim.Event, late time.Duration)
 
 	kernel                    *sim.Kernel
 	zero                      time.Time
@@ -43,7 +41,7 @@ type Pacer struct {
 }
 
 type post struct {
-	event    *sim.Event
+	event    func()
 	at       time.Time
 	expected bool
 }
@@ -61,7 +59,7 @@ func (p *Pacer) Close() error { return p.alarm.close() }
 
 // Drive makes the kernel's time zero fall at that instant.
 func (p *Pacer) Drive(k *sim.Kernel, zero time.Time) {
-	p.kernel, p.zero, p.nextTick, k.Chooser = k, zero, time.Since(zero), p.choose
+	p.kernel, p.zero, p.nextTick, k.Pace = k, zero, time.Since(zero), p.awaitNext
 }
 
 // Behind returns how far the wall clock is ahead of the kernel's.
@@ -71,12 +69,12 @@ func (p *Pacer) Behind() time.Duration { return max(0, time.Since(p.zero)-p.kern
 func (p *Pacer) Expect() { p.expected++ }
 
 // Reply is a Post that was Expected.
-func (p *Pacer) Reply(e *sim.Event) { p.post(e, true) }
+func (p *Pacer) Reply(e func()) { p.post(e, true) }
 
 // Post schedules the event for this instant. Any goroutine may call it.
-func (p *Pacer) Post(e *sim.Event) { p.post(e, false) }
+func (p *Pacer) Post(e func()) { p.post(e, false) }
 
-func (p *Pacer) post(e *sim.Event, expected bool) {
+func (p *Pacer) post(e func(), expected bool) {
 	p.mutex.Lock()
 	p.posts = append(p.posts, post{e, time.Now(), expected})
 	p.mutex.Unlock()
@@ -104,28 +102,27 @@ func (p *Pacer) collect() {
 	p.spares = posts
 }
 
-func (p *Pacer) choose(agenda *sim.Agenda) (sim.Pending, bool) {
+func (p *Pacer) awaitNext() bool {
 	for {
 		now := time.Since(p.zero)
 		if p.collect(); now >= p.nextTick {
 			p.nextTick = now + tickPeriod
 			if err := p.Tick(now); err != nil {
 				p.kernel.Stop(err)
-				return sim.Pending{}, false
+				return false
 			}
 		}
-		switch next, ok := agenda.Earliest(); {
-		case ok && next.At <= now:
-			p.Firing(next.Event, now-next.At)
-			return next, true
+		switch next, ok := p.kernel.Next(); {
+		case ok && next <= now:
+			return true
 		case !ok && p.expected == 0:
-			return sim.Pending{}, false
+			return false
 		case !ok:
 			p.sleep(now, p.nextTick)
 		case p.expected == 0 && p.Over():
-			p.zero, p.alarmAt = p.zero.Add(now-next.At), sim.Never
+			p.zero, p.alarmAt = p.zero.Add(now-next), sim.Never
 		default:
-			p.sleep(now, min(next.At, p.nextTick))
+			p.sleep(now, min(next, p.nextTick))
 		}
 	}
 }

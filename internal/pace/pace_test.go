@@ -16,7 +16,7 @@ func paced(t *testing.T) (*Pacer, *sim.Kernel, time.Time) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = p.Close() })
-	p.Tick, p.Over, p.Firing = func(time.Duration) error { return nil }, func() bool { return false }, func(*sim.Event, time.Duration) {}
+	p.Tick, p.Over = func(time.Duration) error { return nil }, func() bool { return false }
 	k, zero := sim.New(), time.Now()
 	p.Drive(k, zero)
 	return p, k, zero
@@ -26,18 +26,18 @@ func TestNoEventIsEarlyAndALateOneMovesNoOther(t *testing.T) {
 	const stall = 30 * time.Millisecond
 	p, k, zero := paced(t)
 	var latest time.Duration
-	p.Firing = func(_ *sim.Event, late time.Duration) { latest = max(latest, late) }
 	var due, fired []time.Duration
 	for at := time.Millisecond; at < 2*stall; at += time.Millisecond {
 		due = append(due, at)
-		k.At(at, &sim.Event{Fire: func() {
+		k.At(at, func() {
+			latest = max(latest, p.Behind())
 			if fired = append(fired, k.Now()); time.Since(zero) < at {
 				t.Errorf("the event for %v fired early", at)
 			}
 			if at == time.Millisecond {
 				time.Sleep(stall)
 			}
-		}})
+		})
 	}
 	if err := k.Run(); err != nil || !slices.Equal(fired, due) || latest < stall-time.Millisecond {
 		t.Errorf("fired at %v, at most %v late: %v", fired, latest, err)
@@ -50,8 +50,8 @@ func TestTheRunWaitsForRepliesButNotOnceItIsOver(t *testing.T) {
 	var repliedAt, endedAt time.Duration
 	p.Over = func() bool { return true }
 	p.Expect()
-	time.AfterFunc(delay, func() { p.Reply(&sim.Event{Fire: func() { repliedAt = k.Now() }}) })
-	k.At(1000*time.Hour, &sim.Event{Fire: func() { endedAt = k.Now() }})
+	time.AfterFunc(delay, func() { p.Reply(func() { repliedAt = k.Now() }) })
+	k.At(1000*time.Hour, func() { endedAt = k.Now() })
 	if err := k.Run(); err != nil || repliedAt < delay || repliedAt >= endedAt || endedAt != 1000*time.Hour {
 		t.Errorf("the reply came at %v, and the end at %v: %v", repliedAt, endedAt, err)
 	}
@@ -66,7 +66,7 @@ func TestATickEndsALongWait(t *testing.T) {
 		}
 		return nil
 	}
-	k.At(1000*time.Hour, &sim.Event{Fire: func() { t.Error("it fired") }})
+	k.At(1000*time.Hour, func() { t.Error("it fired") })
 	if err := k.Run(); !errors.Is(err, enough) {
 		t.Error(err)
 	}

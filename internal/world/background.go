@@ -42,7 +42,7 @@ func (wk *worker) caller() caller {
 type timer struct {
 	task
 	workload int
-	due      sim.Event
+	due      func()
 }
 
 func (wk *worker) newTask(step strategies.Step, delay time.Duration) (task, error) {
@@ -76,8 +76,8 @@ func (wk *worker) After(delay time.Duration, step strategies.Step) error {
 	t, err := wk.newTask(step, delay)
 	if err == nil {
 		timer := wk.world.timers.Get()
-		timer.task, timer.workload, timer.due.Owner = t, wk.account.Workload(), wk.proc.Owner
-		wk.world.kernel.At(wk.Now()+delay, &timer.due)
+		timer.task, timer.workload = t, wk.account.Workload()
+		wk.world.kernel.At(wk.Now()+delay, timer.due)
 	}
 	return err
 }
@@ -86,7 +86,7 @@ func (wk *worker) After(delay time.Duration, step strategies.Step) error {
 // accounts open. It is lost if its instance restarts, or the run ends, first.
 func (w *world) newTimer() *timer {
 	t := new(timer)
-	t.due = sim.Event{Label: "timer", Fire: func() {
+	t.due = func() {
 		if w.ended || t.life.over() {
 			if w.background--; !w.ended {
 				w.noteLostTimer(&t.task)
@@ -95,7 +95,7 @@ func (w *world) newTimer() *timer {
 			w.startTask(t.task, w.recorder.Account(t.workload))
 		}
 		w.timers.Put(t)
-	}}
+	}
 	return t
 }
 

@@ -114,7 +114,7 @@ func checkIndex(key string, index *int, count int, countKey string) (string, err
 // at schedules something ahead of all else at that time, unless the run is over by then.
 func (w *world) at(at time.Duration, fire func()) {
 	if at <= w.config.Duration {
-		w.kernel.Before(at, &sim.Event{Label: "event", Fire: fire})
+		w.kernel.Before(at, fire)
 	}
 }
 

@@ -17,7 +17,7 @@ type feed struct {
 	part        uint8
 	firstSource uint32
 	source      workloads.Source
-	arrival     sim.Event
+	arrival     func()
 
 	// A closed loop has clients.
 	clients int
@@ -36,9 +36,9 @@ func (w *world) newFeed(workload int, source workloads.Source) *feed {
 	for _, earlier := range w.feeds {
 		f.firstSource += uint32(earlier.Sources)
 	}
-	f.arrival = sim.Event{Label: "arrival", Fire: f.arrive}
+	f.arrival = f.arrive
 	if synthetic, ok := settings.(workloads.Synthetic); ok && synthetic.Timing().Clients > 0 {
-		f.clients, f.arrival.Fire = synthetic.Timing().Clients, f.clientArrives
+		f.clients, f.arrival = synthetic.Timing().Clients, f.clientArrives
 		f.think = sim.Latency{Mean: synthetic.Timing().Think}.Sampler(sim.NewStream(w.Seed, "workload "+f.Name+": think"))
 	}
 	return f
@@ -46,17 +46,17 @@ func (w *world) newFeed(workload int, source workloads.Source) *feed {
 
 func (f *feed) start() {
 	if f.clients == 0 && f.hasMore() {
-		f.world.kernel.At(f.buffer[0].At, &f.arrival)
+		f.world.kernel.At(f.buffer[0].At, f.arrival)
 	}
 	for range f.clients {
-		f.world.kernel.At(f.From+f.think.Draw(), &f.arrival)
+		f.world.kernel.At(f.From+f.think.Draw(), f.arrival)
 	}
 }
 
 func (f *feed) arrive() {
 	f.world.admit(&f.buffer[f.next%batchSize], f)
 	if f.next++; f.hasMore() {
-		f.world.kernel.At(f.buffer[f.next%batchSize].At, &f.arrival)
+		f.world.kernel.At(f.buffer[f.next%batchSize].At, f.arrival)
 	}
 }
 
@@ -81,7 +81,7 @@ func (f *feed) clientIsFree(arrivedAt, endedAt time.Duration, succeeded bool) {
 	} else if next == arrivedAt {
 		next += workloads.InstantRound
 	}
-	f.world.kernel.At(next, &f.arrival)
+	f.world.kernel.At(next, f.arrival)
 }
 
 func (f *feed) refill() bool {

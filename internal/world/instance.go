@@ -116,8 +116,8 @@ func (w *world) scheduleJobs() {
 }
 
 func (w *world) repeat(first, every time.Duration, fire func()) {
-	turn := &sim.Event{Label: "job"}
-	turn.Fire = func() {
+	var turn func()
+	turn = func() {
 		if w.ended {
 			return
 		}
@@ -141,7 +141,7 @@ func (w *world) consume(d *fakequeue.Delivery) {
 	switch {
 	case w.ended: // it stays in the queue
 	case l == nil:
-		w.kernel.At(w.kernel.Now(), &sim.Event{Label: "no consumer", Fire: func() { w.queue.Done(d, false) }})
+		w.kernel.At(w.kernel.Now(), func() { w.queue.Done(d, false) })
 	default:
 		t := task{life: l, step: l.Consumers[d.Topic], delivery: d}
 		if t.step == nil {

@@ -25,6 +25,8 @@ type RealRedis interface {
 	Start(k *sim.Kernel, model *fakeredis.Server, over func() bool)
 	// Behind returns how far the wall clock is ahead of the kernel's.
 	Behind() time.Duration
+	// LetIn is called as each request arrives.
+	LetIn()
 }
 
 // OnRealRedis returns the configuration without what a real server decides for itself.

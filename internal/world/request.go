@@ -31,6 +31,9 @@ type request struct {
 // admit starts a request that arrives now.
 func (w *world) admit(r *workloads.Request, f *feed) {
 	account := w.recorder.Account(f.workload)
+	if w.Real != nil {
+		w.Real.LetIn()
+	}
 	if r.Writes() {
 		account.Counts[metrics.Writes]++
 	} else {
@@ -181,7 +184,7 @@ func (wk *worker) watchPause() {
 	if wk.deadline == sim.Never {
 		return
 	}
-	w.kernel.At(wk.deadline, &sim.Event{Label: "client timeout", Fire: func() {
+	w.kernel.At(wk.deadline, func() {
 		if !attempt.waiting() || wk.life.instance.pauses == 0 {
 			return
 		}
@@ -193,7 +196,7 @@ func (wk *worker) watchPause() {
 		wk.serial++
 		w.background++
 		client.endAttempt(sim.ErrDeadline)
-	}})
+	})
 }
 
 // endAttempt concludes the request, or has its client try again.
@@ -212,7 +215,7 @@ func (wk *worker) endAttempt(err error) {
 	w.retryTokens--
 	wk.account.Counts[metrics.Retries]++
 	longest := min(w.config.App.RetryBackoff<<min(wk.attempts-1, 20), time.Hour)
-	w.kernel.At(w.kernel.Now()+time.Duration(w.routes.Int64N(int64(longest)+1)), &wk.retry)
+	w.kernel.At(w.kernel.Now()+time.Duration(w.routes.Int64N(int64(longest)+1)), wk.retry)
 }
 
 const mostRetryTokens = 10

@@ -35,7 +35,7 @@ type worker struct {
 	call    strategies.Call
 	task    task
 	write   pendingWrite
-	retry   sim.Event
+	retry   func()
 	tokens  uint64
 	part    *story.Actor // of this attempt or task, if an Inquiry has needed it
 }
@@ -44,7 +44,7 @@ func (w *world) newWorker() *worker {
 	var wk *worker
 	wk = w.workerOn(w.kernel.NewProc(func() { wk.finish(wk.step(&wk.call)) }))
 	wk.proc.Prelude = func() bool { return wk.advance() }
-	wk.retry = sim.Event{Label: "retry", Fire: func() { wk.attempt(uint32(w.routes.Uint64())) }}
+	wk.retry = func() { wk.attempt(uint32(w.routes.Uint64())) }
 	return wk
 }
 

@@ -72,7 +72,7 @@ type world struct {
 	background  int // running or on a timer
 	retryTokens float64
 
-	cut         sim.Event
+	cut         func()
 	ended       bool // arrivals have
 	backlogPeak int
 	oldestStale time.Duration // of the entries cached as arrivals ended
@@ -175,8 +175,8 @@ func (w *world) setUp(p *sim.Proc) {
 	w.helper.cache.Instant, w.helper.db.Instant = false, false
 	w.redis.TakeUsage()
 
-	w.cut.Fire = w.endPeriod
-	w.kernel.Before(w.recorder.NextCut(), &w.cut)
+	w.cut = w.endPeriod
+	w.kernel.Before(w.recorder.NextCut(), w.cut)
 	w.at(w.config.Warmup, w.redis.ForgetHotKeys)
 	w.scheduleEvents()
 	w.scheduleJobs()
@@ -198,7 +198,7 @@ func (w *world) endPeriod() {
 	}, redis.Busy)
 	w.backlogPeak = 0
 	if w.ended = w.kernel.Now() == w.config.Duration; !w.ended {
-		w.kernel.Before(w.recorder.NextCut(), &w.cut)
+		w.kernel.Before(w.recorder.NextCut(), w.cut)
 		return
 	}
 	// Nothing new begins from here, so the kernel runs out of events once the work in flight is done.
