@@ -43,6 +43,7 @@ type Client struct {
 	server            *Server
 	proc              *sim.Proc
 	sentAt, arrivesAt time.Duration // of the latest command
+	firstTrip         uint64        // unless zero, decides the next command's way there
 	opening           *command      // between a Begin and its End
 }
 
@@ -105,18 +106,42 @@ func (c *Client) do(cmd *command) error {
 	return refusal
 }
 
+// Route makes the next command take the Trip for that number. So a read's first trip can be
+// known ahead, and is the same under every strategy.
+func (c *Client) Route(route uint32) { c.firstTrip = spread(route) }
+
+// Unroute undoes a Route that no command has used.
+func (c *Client) Unroute() { c.firstTrip = 0 }
+
+// Trip returns the time from a client to a shard, for a uniformly random number.
+func (s *Server) Trip(route uint32) time.Duration { return s.network.For(spread(route)) }
+
+// spread is never zero, and tells nothing of the high bits, which pick the instance.
+func spread(route uint32) uint64 { return (uint64(route) + 1) * 0x9e3779b97f4a7c15 }
+
 func (c *Client) send(cmd *command) {
 	s := c.server
-	cmd.sentAt = s.kernel.Now()
-	arrival := cmd.sentAt + s.network.Draw()
+	var trip time.Duration
+	if c.firstTrip == 0 {
+		trip = s.network.Draw()
+	} else {
+		trip = s.network.For(c.firstTrip)
+	}
+	arrival := s.kernel.Now() + trip
 	if cmd.op == opRelease {
 		arrival = max(arrival, c.arrivesAt) // or it could overtake the claim it undoes
 	}
-	c.sentAt, c.arrivesAt, cmd.caller = cmd.sentAt, arrival, c.proc.Ticket()
+	c.address(cmd, s.kernel.Now(), arrival)
+	s.kernel.At(arrival, cmd.arrival)
+}
+
+func (c *Client) address(cmd *command, sentAt, arrival time.Duration) {
+	s := c.server
+	cmd.sentAt, cmd.caller = sentAt, c.proc.Ticket()
+	c.sentAt, c.arrivesAt, c.firstTrip = sentAt, arrival, 0
 	if s.Watch != nil {
 		cmd.watcher = s.Watch(c.Observer)
 	}
-	s.kernel.At(arrival, cmd.arrival)
 }
 
 func (c *Client) receive(cmd *command, err error) error {
@@ -140,6 +165,14 @@ func (c *Client) BeginGet(key strategies.Key, early EarlyReader) time.Duration {
 	c.opening.early = early
 	c.send(c.opening)
 	return c.arrivesAt
+}
+
+// DeliverGet is a BeginGet that was due at sentAt, and reaches its shard now.
+func (c *Client) DeliverGet(key strategies.Key, early EarlyReader, sentAt time.Duration) {
+	c.opening = c.command(opGet, key)
+	c.opening.early = early
+	c.address(c.opening, sentAt, c.server.kernel.Now())
+	c.opening.arrive()
 }
 
 // EndGet sets found, unless the GET failed.

@@ -117,12 +117,7 @@ func (c *command) serve(sh *shard, now time.Duration) time.Duration {
 	if c.op != opGet && c.isScript() {
 		cost = s.scriptService
 	}
-	cost = sh.slow(cost)
-	if s.nanosPerByte > 0 {
-		cost += transfer(bytes, s.nanosPerByte)
-	}
-	sh.busyUntil = min(start+cost, longestBacklog)
-	sh.work += sh.busyUntil - start
+	sh.occupy(start, sh.slow(cost)+transfer(bytes, s.nanosPerByte))
 	if c.op == opPublish {
 		s.broadcast(sh, c.notice, sh.busyUntil)
 	}
@@ -145,16 +140,52 @@ func (c *command) isScript() bool {
 	}
 }
 
+func (sh *shard) occupy(start, cost time.Duration) {
+	sh.busyUntil = min(start+cost, longestBacklog)
+	sh.work += sh.busyUntil - start
+}
+
+func (c *command) count(in, out int64) int64 { return c.server.count(c.key, in, out) }
+
 // count books a command that was served, given its payloads, and returns all its bytes.
-func (c *command) count(in, out int64) int64 {
-	s, usage := c.server, &c.server.store.usage
+func (s *Server) count(key strategies.Key, in, out int64) int64 {
+	usage := &s.store.usage
 	usage.Commands++
 	usage.BytesIn += in + commandBytes
 	usage.BytesOut += out + replyBytes
 	if s.profile.skip--; s.profile.skip < 0 {
-		s.profile.sample(c.key)
+		s.profile.sample(key)
 	}
 	return in + commandBytes + out + replyBytes
+}
+
+// Hit serves a GET of a row that reaches its shard now, and returns when the reply arrives. Unless the shard
+// is well, holds just that version of the row, and answers before the given time, it does nothing and returns Never.
+func (s *Server) Hit(id int64, version uint64, before time.Duration) (replyAt time.Duration) {
+	key := strategies.Key{ID: id}
+	at := s.store.position(key)
+	if at == nowhere {
+		return sim.Never
+	}
+	sh := &s.shards[s.ShardOf(key)]
+	slot, start := &sh.slots[at], max(s.kernel.Now(), sh.busyUntil)
+	if slot.entry.Version != version || !slot.entry.Has || slot.entry.Null || start >= slot.expiresAt || slot.flags&hasExtra != 0 || sh.faulty {
+		return sim.Never
+	}
+	size := int64(slot.entry.Size)
+	cost := s.service + transfer(commandBytes+replyBytes+size, s.nanosPerByte)
+	if replyAt = start + cost + s.network.Draw(); replyAt >= before {
+		s.network.PutBack()
+		return sim.Never
+	}
+	if sh.policy.order != unlimited {
+		sh.touch(at, start)
+	}
+	s.store.usage.Gets++
+	s.store.usage.Hits++
+	s.count(key, 0, size)
+	sh.occupy(start, cost)
+	return replyAt
 }
 
 func (c *command) answer() {

@@ -20,7 +20,9 @@ type Fault struct {
 }
 
 // SetFault changes what is wrong with a shard.
-func (s *Server) SetFault(shard int, f Fault) { s.shards[shard].Fault = f }
+func (s *Server) SetFault(shard int, f Fault) {
+	s.shards[shard].Fault, s.shards[shard].faulty = f, f != Fault{}
+}
 
 // Flush removes a share of one shard's keys.
 func (s *Server) Flush(shard int, share float64) {

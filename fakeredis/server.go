@@ -128,9 +128,13 @@ func New(k *sim.Kernel, config Config, rows, seed int64) *Server {
 	return s
 }
 
+// InFlight counts the commands under way.
+func (s *Server) InFlight() int { return s.commands.InUse() }
+
 type shard struct {
 	keyspace
 	Fault
+	faulty    bool
 	busyUntil time.Duration
 	work      time.Duration // accepted and not yet reported as Usage
 }

@@ -48,9 +48,12 @@ type Queue[T any] struct {
 // Len counts the items.
 func (q *Queue[T]) Len() int { return q.count }
 
+// Full reports whether another item would make it grow.
+func (q *Queue[T]) Full() bool { return q.count == len(q.ring) }
+
 // Push adds an item at the back.
 func (q *Queue[T]) Push(x T) {
-	if q.count == len(q.ring) {
+	if q.Full() {
 		q.ring = slices.Concat(q.ring[q.head:], q.ring[:q.head], make([]T, max(q.count, 1)))
 		q.head = 0
 	}

@@ -83,8 +83,15 @@ func (a *Account) flush(s Series) {
 	a.tallies(func(t *Tally, victim bool) {
 		if sink := t.sinks[s]; sink != nil && (victim || s >= RedisLatency) {
 			sink.record(&b)
+		} else if sink := t.sinks[RedisLatency]; sink != nil && s == PlainHits {
+			sink.record(&b)
 		}
 	})
+	if s == PlainHits {
+		for _, counter := range [...]Counter{Reads, Hits, AnsweredReads, RedisCommands} {
+			a.Counts[counter] += int64(len(b.values))
+		}
+	}
 	a.samples[s] = a.samples[s][:0]
 }
 
@@ -226,6 +233,8 @@ func (r *Recorder) Finish(oldestStale time.Duration) ([]*Tally, Timeline) {
 		r.closeOldest()
 	}
 	for _, t := range r.tallies {
+		t.series[ReadLatency].merge(&t.series[PlainHits])
+		t.series[RedisLatency].merge(&t.series[PlainHits])
 		t.Latency.merge(&t.series[ReadLatency])
 		t.Latency.merge(&t.series[WriteLatency])
 		t.recoverySeconds, t.staleEntryAge = r.recovery.seconds(), max(0, oldestStale)

@@ -75,6 +75,8 @@ const (
 	ReadLatency Series = iota
 	WriteLatency
 	StaleAge
+	// PlainHits are fresh hits that took one command. Each stands for all the counts and latencies of such a read.
+	PlainHits
 	// Those from here on are load, and count an attack's too.
 	RedisLatency
 	PoolWait
@@ -154,7 +156,7 @@ func newTally(scope Scope, realRedis bool) *Tally {
 // newWindow returns a tally for the timeline, which keeps one small histogram.
 func newWindow(realRedis bool) *Tally {
 	t := &Tally{realRedis: realRedis, Latency: Distribution{precision: coarse}}
-	t.sinks = [series]*Distribution{ReadLatency: &t.Latency, WriteLatency: &t.Latency, StaleAge: &t.series[StaleAge]}
+	t.sinks = [series]*Distribution{ReadLatency: &t.Latency, PlainHits: &t.Latency, WriteLatency: &t.Latency, StaleAge: &t.series[StaleAge]}
 	return t
 }
 

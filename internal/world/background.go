@@ -109,6 +109,7 @@ func (w *world) startTask(t task, account *metrics.Account) {
 	wk := w.workers.Get()
 	wk.hold(account)
 	wk.enter(t.life)
+	wk.cache.Unroute()
 	wk.feed, wk.task, wk.step = nil, t, t.step
 	wk.call.State, wk.call.Parts = strategies.State{Subject: t.subject, Seen: t.seen}, wk.call.Parts[:0]
 	if wk.proc.Start(); w.Inquiry != nil && t.delivery != nil {

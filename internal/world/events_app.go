@@ -47,6 +47,7 @@ func (e *deploy) Check(c *Config) (string, error) {
 func (e *deploy) schedule(w *world) {
 	each, prefix := (e.end(w.config)-e.At)/time.Duration(e.batches(w.config)), strategies.Space(e.prefix(w.config))*strategies.Spaces
 	at := e.At
+	w.deploys = true
 	for batch := range slices.Chunk(w.instances, e.Batch) {
 		for _, in := range batch {
 			w.at(at, func() { w.takeDown(in, false) })

@@ -44,9 +44,13 @@ func (w *world) newFeed(workload int, source workloads.Source) *feed {
 	return f
 }
 
-func (f *feed) start() {
-	if f.clients == 0 && f.hasMore() {
-		f.world.kernel.At(f.buffer[0].At, f.arrival)
+func (f *feed) start(l *life) {
+	if f.sendsAhead(l) {
+		f.arrival = f.scheduleAhead
+		f.world.judge.Recall(f.world.kernel, earliestRead)
+	}
+	if f.clients == 0 {
+		f.scheduleNext()
 	}
 	for range f.clients {
 		f.world.kernel.At(f.From+f.think.Draw(), f.arrival)
@@ -54,8 +58,17 @@ func (f *feed) start() {
 }
 
 func (f *feed) arrive() {
-	f.world.admit(&f.buffer[f.next%batchSize], f)
-	if f.next++; f.hasMore() {
+	f.admit(&f.buffer[f.next%batchSize])
+	f.next++
+	f.scheduleNext()
+}
+
+func (f *feed) admit(r *workloads.Request) {
+	f.world.admit(r, f, f.world.recorder.Account(f.workload), false)
+}
+
+func (f *feed) scheduleNext() {
+	if f.hasMore() {
 		f.world.kernel.At(f.buffer[f.next%batchSize].At, f.arrival)
 	}
 }
@@ -66,7 +79,7 @@ func (f *feed) clientArrives() {
 	if now := f.world.kernel.Now(); now < f.End(f.world.config.Duration) && f.hasMore() {
 		r := &f.buffer[f.next]
 		r.At, f.next = now, f.next+1
-		f.world.admit(r, f)
+		f.admit(r)
 	}
 }
 

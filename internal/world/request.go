@@ -28,9 +28,8 @@ type request struct {
 	partFloors []judge.Floor // of a read that may be pieced together
 }
 
-// admit starts a request that arrives now.
-func (w *world) admit(r *workloads.Request, f *feed) {
-	account := w.recorder.Account(f.workload)
+// admit starts a request that arrives now, or a read whose GET has reached its shard.
+func (w *world) admit(r *workloads.Request, f *feed, account *metrics.Account, reached bool) {
 	if w.Real != nil {
 		w.Real.LetIn()
 	}
@@ -52,7 +51,7 @@ func (w *world) admit(r *workloads.Request, f *feed) {
 		return
 	}
 	if wk.item = w.judge.Item(wk.key, f.part); !r.Writes() {
-		wk.floor = w.judge.Arrive(wk.item)
+		wk.floor = w.judge.FloorAt(wk.item, r.At)
 		if w.judge.Parts > 0 && f.part == 0 {
 			wk.notePartFloors()
 		}
@@ -60,19 +59,30 @@ func (w *world) admit(r *workloads.Request, f *feed) {
 	if budget := w.config.App.RetryBudget; budget != nil {
 		w.retryTokens = min(w.retryTokens+*budget, mostRetryTokens)
 	}
-	wk.attempt(r.Route)
+	if !reached {
+		wk.attempt(r.Route)
+	} else if wk.prepare(r.Route, r.At) {
+		wk.resumeRead()
+	}
 }
 
 func (wk *worker) notePartFloors() {
 	j := wk.world.judge
 	wk.partFloors = wk.partFloors[:0]
 	for part := range j.Parts {
-		wk.partFloors = append(wk.partFloors, j.Arrive(j.Item(wk.key, uint8(part+1))))
+		wk.partFloors = append(wk.partFloors, j.FloorAt(j.Item(wk.key, uint8(part+1)), wk.At))
 	}
 }
 
 // attempt sends the request to an instance.
 func (wk *worker) attempt(route uint32) {
+	if wk.prepare(route, wk.Now()) {
+		wk.dispatch()
+	}
+}
+
+// prepare reports false if the attempt has failed already.
+func (wk *worker) prepare(route uint32, began time.Duration) bool {
 	w, f, c := wk.world, wk.feed, &wk.call
 	wk.attempts++
 	wk.serial++
@@ -87,13 +97,14 @@ func (wk *worker) attempt(route uint32) {
 	} else if l == nil {
 		wk.enter(&external)
 		wk.finish(errNoInstance)
-		return
+		return false
 	}
 	wk.enter(l)
+	wk.cache.Route(route)
 	if wk.deadline = sim.Never; w.config.App.Timeout > 0 {
-		wk.deadline = w.kernel.Now() + w.config.App.Timeout
+		wk.deadline = began + w.config.App.Timeout
 	}
-	wk.dispatch()
+	return true
 }
 
 // external stands in for the instance of another service, which has no strategy and never fails.

@@ -37,6 +37,13 @@ func (wk *worker) beginRead() bool {
 	return true
 }
 
+// resumeRead is beginRead for a GET that has been on its way since the read arrived.
+func (wk *worker) resumeRead() {
+	wk.proc.StartWaiting()
+	wk.awaited = gettingKey
+	wk.cache.DeliverGet(wk.call.Key, wk, wk.At)
+}
+
 // advance is the Prelude. It reports whether the read now needs a stack, to run its step.
 func (wk *worker) advance() bool {
 	l, c := wk.life, &wk.call

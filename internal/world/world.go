@@ -61,9 +61,12 @@ type world struct {
 	feeds         []*feed
 	conditions    []EventSettings
 	interrupts    bool // some event crashes or pauses an instance
+	deploys       bool
 	readsEarly    bool
+	hitsWithin    time.Duration
 
 	workers  sim.Pool[worker]
+	comings  sim.Pool[coming]
 	timers   sim.Pool[timer]
 	receipts sim.Pool[receipt]
 	// helper lends its Call to hooks that run outside any request.
@@ -135,6 +138,7 @@ func newWorld(cell Cell) *world {
 		w.redis.RelayTo(cell.Real)
 	}
 	w.workers.New, w.timers.New, w.receipts.New = w.newWorker, w.newTimer, func() *receipt { return &receipt{world: w} }
+	w.comings.New = w.newComing
 	w.redis.MaxInFlight, w.db.MaxRecords, w.queue.MaxMessages = c.App.MaxInFlight, c.App.MaxInFlight, c.App.MaxInFlight
 	w.redis.Timeout, w.redis.Deliver, w.queue.Handle = c.App.RedisTimeout, w.deliver, w.consume
 	k.Pulse = w.pulse
@@ -180,9 +184,9 @@ func (w *world) setUp(p *sim.Proc) {
 	w.at(w.config.Warmup, w.redis.ForgetHotKeys)
 	w.scheduleEvents()
 	w.scheduleJobs()
-	w.readsEarly = w.canReadEarly(first)
+	w.readsEarly, w.hitsWithin = w.canReadEarly(first), w.hitWithin()
 	for _, f := range w.feeds {
-		f.start()
+		f.start(first)
 	}
 	w.startRedis()
 }
