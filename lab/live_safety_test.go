@@ -131,7 +131,7 @@ func TestTheFootprintIsNotUnderstated(t *testing.T) {
 			bytes, _ := humanize.ParseBytes(regexp.MustCompile(`[\d.]+ .iB`).FindString(text))
 			told = float64(bytes)
 		}
-		if _, err := runLive(t, parseLive(t, scene, ""), RedisOptions{URL: server.URL}, options); err != nil || told < taken || told > 2.5*taken {
+		if _, err := runLive(t, parseLive(t, scene, ""), RedisOptions{URL: server.URL + fixedPool}, options); err != nil || told < taken || told > 2.5*taken {
 			t.Errorf("values of %s took %.0f bytes, and the estimate was %.0f: %v", size, taken, told, err)
 		}
 	}
@@ -142,7 +142,7 @@ func TestWhatAServerCannotDoOrHoldIsRefusedBeforeTheRun(t *testing.T) {
 	server := redisServer(t, "maxmemory 20mb", "maxclients 200",
 		"user noscripts on >p ~* &* +@all -@scripting", "user nochannels on >p ~* resetchannels +@all", "user elsewhere on >p ~app:* &* +@all")
 	as := func(user string) RedisOptions {
-		return RedisOptions{URL: strings.Replace(server.URL, "//", "//"+user+":p@", 1)}
+		return RedisOptions{URL: strings.Replace(server.URL, "//", "//"+user+":p@", 1) + fixedPool}
 	}
 	for _, c := range []struct {
 		to                  RedisOptions
@@ -154,9 +154,9 @@ func TestWhatAServerCannotDoOrHoldIsRefusedBeforeTheRun(t *testing.T) {
 		{as("elsewhere"), "ttl-only", "seeds=1", "can't do GET, SET, DEL and UNLINK under cachelab:"},
 		{RedisOptions{URL: Embedded, Functions: true}, "lease", "seeds=1", "can't do functions"},
 		{RedisOptions{URL: Embedded, HotKeys: true}, "lease", "seeds=1", "can't do HOTKEYS"},
-		{RedisOptions{URL: server.URL}, "lease", "data.value_size=40KB", "could evict other keys"},
-		{RedisOptions{URL: server.URL}, "lease", "data.rows=2 data.value_size=1MB", "could evict other keys"}, // for the replies on their way
-		{RedisOptions{URL: server.URL}, "local-cache", "app.instances=80", "of the server's connections"},
+		{RedisOptions{URL: server.URL + fixedPool}, "lease", "data.value_size=40KB", "could evict other keys"},
+		{RedisOptions{URL: server.URL + fixedPool}, "lease", "data.rows=2 data.value_size=1MB", "could evict other keys"}, // for the replies on their way
+		{RedisOptions{URL: server.URL + fixedPool}, "local-cache", "app.instances=80", "of the server's connections"},
 	} {
 		_, err := runLive(t, parseLive(t, liveScene, c.strategy, strings.Fields(c.set)...), c.to, midway(func() { t.Error("it ran") }))
 		wantRefusal(t, err, c.want)

@@ -26,6 +26,9 @@ data = { rows = 200, value_size = "500B" }
 workload = [{ rate = 1000, writes = 0.1 }]
 `
 
+// fixedPool keeps the footprint from depending on how long a ping took.
+const fixedPool = "?pool_size=32"
+
 func parseLive(t *testing.T, scene, strategy string, set ...string) *Experiment {
 	t.Helper()
 	e, err := Parse(t.Context(), "test.toml", []byte(scene), Options{Strategies: strings.Fields(strategy), Set: set})
@@ -223,7 +226,7 @@ func TestClusterSentinelAndFunctions(t *testing.T) {
 func TestCalibrationIsAnExperimentsRedisTable(t *testing.T) {
 	t.Parallel()
 	server := redisServer(t, "maxmemory 100mb", "maxmemory-policy volatile-lfu")
-	redis, err := Connect(t.Context(), RedisOptions{URL: server.URL})
+	redis, err := Connect(t.Context(), RedisOptions{URL: server.URL + fixedPool})
 	if err != nil {
 		t.Fatal(err)
 	}

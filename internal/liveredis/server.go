@@ -151,11 +151,16 @@ func (s *Server) greet(ctx context.Context) (mode string, err error) {
 	product := cmp.Or(field("server"), "redis")
 	s.Name = strings.TrimSpace(strings.ToUpper(product[:1]) + product[1:] + " " + field("version"))
 
-	began := time.Now()
-	if err := s.client.Ping(ctx).Err(); err != nil && !redis.IsPermissionError(err) {
-		return "", err
+	// The quickest of a few, since it sizes the pool, and one hiccup could get the run refused for its footprint.
+	const pings = 3
+	s.roundTrip = connectTimeout
+	for range pings {
+		began := time.Now()
+		if err := s.client.Ping(ctx).Err(); err != nil && !redis.IsPermissionError(err) {
+			return "", err
+		}
+		s.roundTrip = min(s.roundTrip, time.Since(began))
 	}
-	s.roundTrip = time.Since(began)
 	return field("mode"), nil
 }
 
