@@ -24,7 +24,7 @@ const (
 
 // StartActiveExpiry reclaims expired keys that nobody asks for, from now on.
 // Without it they are never served, but they keep their memory.
-func (s *Server) StartActiveExpiry() { s.kernel.At(s.kernel.Now()+expiryPeriod, &s.expiry) }
+func (s *Server) StartActiveExpiry() { s.kernel.At(s.kernel.Now()+expiryPeriod, s.expiry) }
 
 // StopActiveExpiry lets the kernel run out of events.
 func (s *Server) StopActiveExpiry() { s.expiry = nil }

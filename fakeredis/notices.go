@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/internal/liveredis"
 	"example.com/cachelab/internal/schema"
 )
@@ -30,6 +31,10 @@ type Calibration struct {
 	TOML string
 	// Set is the same, for Options.Set.
 	Set []string
+	// Model is the same as a value.
+	Model fakeredis.Config
+	// TripP50 is the median time of a GET.
+	TripP50 time.Duration
 }
 
 const leastTrips, mostTrips = 200, 1e6
@@ -48,7 +53,7 @@ func (r *Redis) Calibrate(ctx context.Context, options CalibrateOptions) (*Calib
 	c.Network.P50, c.Network.P99, c.Service = roundedTime(c.Network.P50), roundedTime(c.Network.P99), roundedTime(c.Service)
 	c.ScriptService, c.Bandwidth, c.MaxMemory = roundedTime(c.ScriptService), rounded(c.Bandwidth), c.MaxMemory>>10<<10
 
-	out := &Calibration{TOML: fmt.Sprintf("# %s, as this machine sees it.\n# A GET of %s took %s at p50 and %s at p99, over %s of them at %s a second.\n",
+	out := &Calibration{Model: c.Config, TripP50: c.TripP50, TOML: fmt.Sprintf("# %s, as this machine sees it.\n# A GET of %s took %s at p50 and %s at p99, over %s of them at %s a second.\n",
 		r.server.Name, humanize.IBytes(uint64(trial.ValueSize)), roundedTime(c.TripP50), roundedTime(c.TripP99), humanize.Comma(int64(c.Trips)), humanize.Commaf(trial.Rate))}
 	if !c.ServiceFromCPU {
 		out.TOML += "# The server won't tell its CPU time, so the service times are upper bounds, and any memory limit is unknown.\n"

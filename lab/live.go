@@ -25,6 +25,8 @@ type LiveOptions struct {
 	Progress func(done float64)
 	// Say, if set, is told what the user should know before the run, or after one that has no results.
 	Say func(text string)
+	// BeforeCell, if set, is called while the run leaves the server idle. An error ends the run.
+	BeforeCell func() error
 }
 
 // LiveDuration returns how long the cells take, one after another. Setting each up takes a little more.
@@ -139,6 +141,11 @@ func (r *liveRun) admit(ctx context.Context, demands []liveredis.Demand) error {
 }
 
 func (r *liveRun) runCell(ctx context.Context, c *cell, demand liveredis.Demand, gathered *liveRow) error {
+	if r.BeforeCell != nil {
+		if err := r.BeforeCell(); err != nil {
+			return err
+		}
+	}
 	remote, err := r.server.NewCell(ctx, demand)
 	if err != nil {
 		return err

@@ -77,18 +77,20 @@ func BenchmarkFidelity(b *testing.B) {
 	defer func() { _ = redis.Close() }()
 	var page string
 	for _, scene := range scenes {
-		calibration, err := redis.Calibrate(b.Context(), lab.CalibrateOptions{Rate: 4000, Duration: 5 * time.Second})
-		// Both modes get the same seeds: much of a short run's staleness is decided by its requests.
-		e := load(b, scene, must(b, calibration, err).Set...)
-		simulated, err := e.Run(b.Context(), lab.RunOptions{})
-		must(b, simulated, err)
-		live, err := e.RunLive(b.Context(), redis, lab.LiveOptions{})
+		var taken calibrations
+		live, err := load(b, scene).RunLive(b.Context(), redis, lab.LiveOptions{BeforeCell: func() error {
+			c, err := redis.Calibrate(b.Context(), lab.CalibrateOptions{Rate: 4000, Duration: 500 * time.Millisecond})
+			taken = append(taken, c)
+			return err
+		}})
 		if must(b, live, err).Troubled() {
 			b.Fatal(report.Terminal(&live.Summary, false))
 		}
+		// Both modes get the same seeds: much of a short run's staleness is decided by its requests.
+		simulated, err := load(b, scene, taken.settings()...).Run(b.Context(), lab.RunOptions{})
+		must(b, simulated, err)
 		comparison, err := results.Compare(&simulated.Summary, &live.Summary, results.CompareOptions{})
-		page += "\n### " + live.Title + "\n\n" + table(b, simulated, live) + "\n" + verdicts(b, must(b, comparison, err), live) +
-			"\n```toml\n" + calibration.TOML + "```\n"
+		page += "\n### " + live.Title + "\n\n" + table(b, simulated, live) + "\n" + verdicts(b, must(b, comparison, err), live) + taken.String()
 		if *update && scene == "mass-expiry" {
 			saveChart(b, comparison, simulated, live)
 		}

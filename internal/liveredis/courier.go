@@ -10,7 +10,6 @@ import (
 
 	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/internal/pace"
-	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
 

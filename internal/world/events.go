@@ -7,7 +7,6 @@ import (
 
 	"example.com/cachelab/fakedb"
 	"example.com/cachelab/fakeredis"
-	"example.com/cachelab/sim"
 )
 
 // An Event is one [[event]] table.
