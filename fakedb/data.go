@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/cachelab/internal/memory"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
@@ -173,12 +174,5 @@ func (d *Data) onReplica(key strategies.Key) strategies.Entry {
 	return d.entry(&d.replica, key)
 }
 
-// Touch brings the rows into the processor's cache. Its result means nothing.
-func (d *Data) Touch(ids []int64) (sum uint64) {
-	for _, id := range ids {
-		if uint64(id-1) < uint64(len(d.primary.rows)) {
-			sum += uint64(d.primary.rows[id-1])
-		}
-	}
-	return sum
-}
+// Touch brings rows, by id less one, into the processor's cache. Its result means nothing.
+func (d *Data) Touch(rows []uint32) byte { return memory.Touch(d.primary.rows, rows) }

@@ -159,35 +159,6 @@ func (s *Server) count(key strategies.Key, in, out int64) int64 {
 	return in + commandBytes + out + replyBytes
 }
 
-// Hit serves a GET of a row that reaches its shard now, and returns when the reply arrives. Unless the shard
-// is well, holds just that version of the row, and answers before the given time, it does nothing and returns Never.
-func (s *Server) Hit(id int64, version uint64, before time.Duration) (replyAt time.Duration) {
-	key := strategies.Key{ID: id}
-	at := s.store.position(key)
-	if at == nowhere {
-		return sim.Never
-	}
-	sh := &s.shards[s.ShardOf(key)]
-	slot, start := &sh.slots[at], max(s.kernel.Now(), sh.busyUntil)
-	if slot.entry.Version != version || !slot.entry.Has || slot.entry.Null || start >= slot.expiresAt || slot.flags&hasExtra != 0 || sh.faulty {
-		return sim.Never
-	}
-	size := int64(slot.entry.Size)
-	cost := s.service + transfer(commandBytes+replyBytes+size, s.nanosPerByte)
-	if replyAt = start + cost + s.network.Draw(); replyAt >= before {
-		s.network.PutBack()
-		return sim.Never
-	}
-	if sh.policy.order != unlimited {
-		sh.touch(at, start)
-	}
-	s.store.usage.Gets++
-	s.store.usage.Hits++
-	s.count(key, 0, size)
-	sh.occupy(start, cost)
-	return replyAt
-}
-
 func (c *command) answer() {
 	if c.caller.Awaited() {
 		c.caller.Wake()

@@ -178,6 +178,7 @@ func (ks *keyspace) sample() int32 { return ks.store.stream.Int32N(int32(len(ks.
 
 func (ks *keyspace) setEntry(s *slot, entry strategies.Entry) {
 	ks.grow(int64(entry.Size) - int64(s.entry.Size))
+	ks.store.unvouch(s.id)
 	if s.entry = entry; s.flags&isTracked != 0 {
 		s.flags &^= isTracked
 		ks.store.changed(s.key())

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"time"
 
+	"example.com/cachelab/internal/memory"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
@@ -101,6 +102,8 @@ type Server struct {
 	chance                 *sim.Stream // of faults
 	notices                sim.Pool[notice]
 	profile                profile
+	sink                   byte
+	touched                []*slot
 
 	remote   Remote
 	claiming map[strategies.Token]*errand // those on their way to it
@@ -220,22 +223,26 @@ func (s *Server) InTransit() iter.Seq2[strategies.Key, strategies.Entry] {
 	}
 }
 
-// Touch brings the rows' keys into the processor's cache. Its result means nothing.
-func (s *Server) Touch(ids []int64) (sum uint64) {
-	index, slots := s.store.plain, s.shards[0].slots
-	for _, id := range ids {
-		if uint64(id-1) < uint64(len(index)) {
-			sum += uint64(index[id-1])
+// Touch brings the keys of rows, by id less one, into the processor's cache. Its result means nothing.
+func (s *Server) Touch(rows []uint32) (sum byte) {
+	index := s.store.plain
+	if sum = memory.Touch(index, rows); len(index) == 0 {
+		return sum
+	}
+	found, slots := append(s.touched[:0], make([]*slot, len(rows))...), s.shards[0].slots
+	for i, row := range rows {
+		if len(s.shards) > 1 {
+			slots = s.shards[s.ShardOf(strategies.Key{ID: int64(row) + 1})].slots
+		}
+		if found[i] = &noSlot; len(slots) > 0 {
+			at := index[row] - 1
+			found[i] = &slots[at&^(at>>31)] // nowhere becomes 0, without a branch
 		}
 	}
-	for _, id := range ids {
-		if len(s.shards) > 1 {
-			slots = s.shards[s.ShardOf(strategies.Key{ID: id})].slots
-		}
-		if uint64(id-1) < uint64(len(index)) && len(slots) > 0 {
-			at := index[id-1] - 1
-			sum += slots[at&^(at>>31)].entry.Version // nowhere becomes 0, without a branch
-		}
+	for s.touched = found; len(found) >= 4; found = found[4:] {
+		sum += found[0].flags + found[1].flags + found[2].flags + found[3].flags
 	}
 	return sum
 }
+
+var noSlot slot

@@ -16,6 +16,8 @@ type store struct {
 	dense  map[uint32][]int32
 	sparse map[sparseKey]int32
 
+	vouchers []voucher // by id, for plain keys
+
 	extras   map[sparseKey]extra
 	trackers map[sparseKey][]int
 	changed  func(strategies.Key) // hears of each tracked key that changes

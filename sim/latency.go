@@ -120,7 +120,14 @@ func (s *Sampler) refill() {
 	if s.left = uint(len(s.ahead)); len(s.values) == 1 && s.ahead[0] == s.values[0] {
 		return
 	}
+	stream, table := *s.stream, s.table
 	for i := range s.ahead {
-		s.ahead[i] = s.For(s.stream.Uint64())
+		random := stream.Uint64()
+		if cell := random >> (64 - cellBits); cell-exactCells < cells-2*exactCells && table != nil {
+			s.ahead[i] = interpolate(table, cell, random)
+		} else {
+			s.ahead[i] = s.exactly(random)
+		}
 	}
+	s.stream.state = stream.state
 }

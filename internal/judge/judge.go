@@ -9,6 +9,7 @@ package judge
 import (
 	"time"
 
+	"example.com/cachelab/internal/memory"
 	"example.com/cachelab/strategies"
 )
 
@@ -240,12 +241,7 @@ func (j *Judge) Forget(now time.Duration) {
 	j.drafts.forget()
 }
 
-// Touch brings the rows into the processor's cache. Its result means nothing.
-func (j *Judge) Touch(ids []int64) (sum uint64) {
-	for _, id := range ids {
-		if uint64(id-1) < uint64(j.Rows) {
-			sum += uint64(j.items[id-1].returned)
-		}
-	}
-	return sum
+// Touch brings rows, by id less one, into the processor's cache. Its result means nothing.
+func (j *Judge) Touch(rows, written []uint32) byte {
+	return memory.Touch(j.items, rows) + memory.Touch(j.lastStep, written)
 }

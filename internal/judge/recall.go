@@ -8,9 +8,10 @@ import (
 
 // A recall remembers the latest rises of floors, so that one can be asked for a little late.
 type recall struct {
-	kernel *sim.Kernel // nil remembers none
-	span   time.Duration
-	rises  sim.Queue[rise]
+	kernel    *sim.Kernel // nil remembers none
+	span      time.Duration
+	rises     sim.Queue[rise]
+	unsettled func(id int64)
 }
 
 type rise struct {
@@ -19,13 +20,18 @@ type rise struct {
 	from history
 }
 
-// Recall lets FloorAt look back so far.
-func (j *Judge) Recall(k *sim.Kernel, span time.Duration) { j.recall = recall{kernel: k, span: span} }
+// Recall lets FloorAt look back so far, and tells of each row whose Settled version may have changed.
+func (j *Judge) Recall(k *sim.Kernel, span time.Duration, unsettled func(id int64)) {
+	j.recall = recall{kernel: k, span: span, unsettled: unsettled}
+}
 
 func (j *Judge) noteRise(item Item) {
 	r := &j.recall
 	if r.kernel == nil {
 		return
+	}
+	if int64(item) < j.Rows {
+		r.unsettled(int64(item) + 1)
 	}
 	now := r.kernel.Now()
 	if r.rises.Full() {

@@ -42,7 +42,7 @@ func (w *world) newComing() *coming {
 // sendsAhead reports whether the feed's reads do nothing as they arrive but send a GET.
 func (f *feed) sendsAhead(l *life) bool {
 	w := f.world
-	return w.readsEarly && !w.deploys && w.Real == nil && w.config.App.RetryBudget == nil && f.clients == 0 && !f.Bypass &&
+	return w.readsEarly && !w.deploys && w.Real == nil && w.config.App.RetryBudget == nil && f.clients == 0 && !f.Bypass && f.part == 0 &&
 		l.opensWithGet && !l.hasDoor && l.Sift == nil && !l.Tracks && !l.OrdersDrafts
 }
 
@@ -101,15 +101,22 @@ func (w *world) dismiss(c *coming) {
 
 // endsAsHit serves the read if its answer is fresh, and tells the judge nothing new.
 func (w *world) endsAsHit(c *coming) bool {
-	version := w.judge.Settled(w.judge.Item(strategies.Key{ID: c.ID}, c.feed.part))
-	if version == judge.Unsettled || w.requests >= roomyInFlight/2 {
+	if w.requests >= roomyInFlight/2 {
 		return false
 	}
-	replyAt := w.redis.Hit(c.ID, version, c.At+w.hitsWithin)
+	replyAt := w.redis.Hit(c.ID, c.At+w.hitsWithin)
+	if replyAt == sim.Never && w.vouch(c.ID) {
+		replyAt = w.redis.Hit(c.ID, c.At+w.hitsWithin)
+	}
 	if replyAt == sim.Never {
 		return false
 	}
 	c.account.Record(metrics.PlainHits, replyAt-c.At)
 	w.dismiss(c)
 	return true
+}
+
+func (w *world) vouch(id int64) bool {
+	version := w.judge.Settled(w.judge.Item(strategies.Key{ID: id}, 0))
+	return version != judge.Unsettled && w.redis.Vouch(id, version)
 }

@@ -26,8 +26,9 @@ type feed struct {
 	buffer       [batchSize]workloads.Request
 	next, filled uint // in buffer
 	dry          bool
-	ids          [batchSize]int64
-	sink         uint64 // keeps the compiler from dropping prefetch
+	rows         [batchSize]uint32
+	cold         [2 * batchSize]uint32
+	sink         byte // keeps the compiler from dropping prefetch
 }
 
 func (w *world) newFeed(workload int, source workloads.Source) *feed {
@@ -47,7 +48,9 @@ func (w *world) newFeed(workload int, source workloads.Source) *feed {
 func (f *feed) start(l *life) {
 	if f.sendsAhead(l) {
 		f.arrival = f.scheduleAhead
-		f.world.judge.Recall(f.world.kernel, earliestRead)
+		f.world.judge.Recall(f.world.kernel, earliestRead, f.world.redis.Unvouch)
+		f.world.redis.AcceptVouchers()
+		f.world.vouches = true
 	}
 	if f.clients == 0 {
 		f.scheduleNext()
@@ -113,9 +116,18 @@ func (f *feed) refill() bool {
 // prefetch reads the memory that the coming requests will need. In a tight loop
 // the processor overlaps the cache misses that it would otherwise meet one by one.
 func (f *feed) prefetch() {
-	w, ids := f.world, f.ids[:f.filled]
-	for i := range ids {
-		ids[i] = f.buffer[i].ID
+	w, rows, writes := f.world, f.rows[:f.filled], 0
+	for i := range rows {
+		r := &f.buffer[i]
+		if rows[i] = 0; uint64(r.ID-1) < uint64(w.judge.Rows) {
+			rows[i] = uint32(r.ID - 1)
+		}
+		f.cold[writes%batchSize] = rows[i]
+		writes += int(r.Kind / workloads.Write & 1)
 	}
-	f.sink += w.judge.Touch(ids) + w.redis.Touch(ids) + w.db.Touch(ids)
+	cold := w.redis.Unvouched(f.cold[:writes], rows)
+	for len(cold)%4 != 0 {
+		cold = append(cold, 0)
+	}
+	f.sink += w.judge.Touch(cold, cold[:(writes+3)&^3]) + w.db.Touch(cold) + w.redis.Touch(cold)
 }

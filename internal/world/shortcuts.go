@@ -90,6 +90,11 @@ func (wk *worker) advance() bool {
 		if wk.cache.EndPut() {
 			c.Rebuilds++
 		}
+		if w, id := wk.world, wk.ID; w.vouches {
+			wk.finish(nil)
+			w.vouch(id)
+			return false
+		}
 	}
 	wk.finish(err)
 	return false

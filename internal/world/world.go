@@ -61,6 +61,7 @@ type world struct {
 	feeds         []*feed
 	conditions    []EventSettings
 	interrupts    bool // some event crashes or pauses an instance
+	vouches       bool
 	deploys       bool
 	readsEarly    bool
 	hitsWithin    time.Duration
