@@ -39,23 +39,35 @@ type node struct {
 type agenda struct {
 	wordsInUse uint64
 	seq        uint64
-	free       uint16
-	nodes      []node
-	heads      *[buckets]uint16
-	far        eventHeap
-	inUse      [wheelWords]uint64
+	// first is the wheel's earliest node. It is found ahead, while the event before it fires.
+	first, free uint16
+	firstAt     time.Duration
+	nodes       []node
+	heads       *[buckets]uint16
+	far         eventHeap
+	inUse       [wheelWords]uint64
+}
+
+func newAgenda() agenda { return agenda{firstAt: Never, far: eventHeap{firstAt: Never}} }
+
+func nearby(at, now time.Duration) bool {
+	return at>>wordShift-now>>wordShift < wheelWords && at != Never
 }
 
 func (a *agenda) push(at, now time.Duration, fire func()) {
 	a.seq++
 	i := a.free
-	if uint64(at>>wordShift-now>>wordShift) >= wheelWords || i == 0 {
+	if !nearby(at, now) || i == 0 {
 		a.pushRarely(event{at, ordinarySeq + a.seq, fire}, now)
 		return
 	}
 	bucket, n := uint64(at)>>bucketShift%buckets, &a.nodes[i]
 	a.free, n.at, n.seq, n.fire = n.next, at, ordinarySeq+a.seq, fire
-	if a.heads[bucket] != 0 {
+	first, firstAt := a.first, a.firstAt
+	if at < firstAt {
+		first = i
+	}
+	if a.first, a.firstAt = first, min(at, firstAt); a.heads[bucket] != 0 {
 		a.insert(i, bucket)
 		return
 	}
@@ -65,12 +77,12 @@ func (a *agenda) push(at, now time.Duration, fire func()) {
 }
 
 func (a *agenda) pushRarely(e event, now time.Duration) {
-	if uint64(e.at>>wordShift-now>>wordShift) >= wheelWords || len(a.nodes) > math.MaxUint16 {
+	if !nearby(e.at, now) || len(a.nodes) > math.MaxUint16 {
 		a.far.push(e)
 		return
 	}
 	if a.heads == nil {
-		a.heads, a.nodes = new([buckets]uint16), make([]node, 1, 256)
+		a.heads, a.nodes = new([buckets]uint16), append(make([]node, 0, 256), node{event: event{at: Never}})
 	}
 	a.free, a.nodes = uint16(len(a.nodes)), append(a.nodes, node{})
 	a.push(e.at, now, e.fire)
@@ -93,43 +105,33 @@ func (a *agenda) pushFirst(at time.Duration, fire func()) {
 	a.far.push(event{at, a.seq, fire})
 }
 
-// firstBucket needs a wheel that isn't empty.
-func (a *agenda) firstBucket(now time.Duration) uint {
-	current := int(now >> wordShift)
-	word := uint(current+bits.TrailingZeros64(bits.RotateLeft64(a.wordsInUse, -current))) % wheelWords
-	return word*64 + uint(bits.TrailingZeros64(a.inUse[word]))%64
+// nearIsFirst reports whether the next event is on the wheel.
+func (a *agenda) nearIsFirst() bool {
+	return a.firstAt < a.far.firstAt || a.firstAt == a.far.firstAt && a.first != 0 && a.nodes[a.first].seq < a.far.events[0].seq
 }
 
-// earliest returns nil if there is no event.
-func (a *agenda) earliest(now time.Duration) *event {
-	var first *event
-	if len(a.far.events) > 0 {
-		first = &a.far.events[0]
-	}
-	if a.wordsInUse != 0 {
-		if near := &a.nodes[a.heads[a.firstBucket(now)]].event; first == nil || near.before(first) {
-			return near
-		}
-	}
-	return first
+// next reports false if there is no event.
+func (a *agenda) next() (time.Duration, bool) {
+	return min(a.firstAt, a.far.firstAt), a.first != 0 || len(a.far.events) > 0
 }
 
 // pop removes the earliest event. Its function is nil if there is none.
-func (a *agenda) pop(now time.Duration) (at time.Duration, fire func()) {
-	if a.wordsInUse == 0 {
+func (a *agenda) pop() (at time.Duration, fire func()) {
+	if !a.nearIsFirst() {
 		return a.far.pop()
 	}
-	bucket := a.firstBucket(now)
-	i := a.heads[bucket]
-	n := &a.nodes[i]
-	if n.at >= a.far.firstAt && len(a.far.events) > 0 && !n.before(&a.far.events[0]) {
-		return a.far.pop()
-	}
-	if a.heads[bucket] = n.next; n.next == 0 {
-		rest := a.inUse[bucket/64] & (a.inUse[bucket/64] - 1)
+	at, i := a.firstAt, a.first
+	bucket, n := uint64(at)>>bucketShift%buckets, &a.nodes[i]
+	following := n.next
+	if a.heads[bucket] = following; following == 0 {
+		word := bucket / 64
+		rest := a.inUse[word] & (a.inUse[word] - 1)
 		_, emptied := bits.Sub64(rest, 1, 0) // 1 or 0, without a branch
-		a.inUse[bucket/64], a.wordsInUse = rest, a.wordsInUse^emptied<<(bucket/64)
+		a.inUse[word], a.wordsInUse = rest, a.wordsInUse^emptied<<word
+		word = (word + uint64(bits.TrailingZeros64(bits.RotateLeft64(a.wordsInUse, -int(word))))) % wheelWords
+		following = a.heads[word*64+uint64(bits.TrailingZeros64(a.inUse[word]))%64]
 	}
+	a.first, a.firstAt = following, a.nodes[following].at
 	n.next, a.free = a.free, i
-	return n.at, n.fire
+	return at, n.fire
 }

@@ -57,8 +57,7 @@ type Kernel struct {
 
 // New returns a kernel at time zero.
 func New() *Kernel {
-	k := &Kernel{untilPulse: eventsPerPulse}
-	k.agenda.far.firstAt = Never
+	k := &Kernel{untilPulse: eventsPerPulse, agenda: newAgenda()}
 	k.deadlines.init(k)
 	k.sleepers.New, k.stacks.New = newSleeper, k.newStack
 	return k
@@ -76,12 +75,7 @@ func (k *Kernel) At(at time.Duration, fire func()) { k.agenda.push(max(at, k.now
 func (k *Kernel) Before(at time.Duration, fire func()) { k.agenda.pushFirst(max(at, k.now), fire) }
 
 // Next returns the time of the next event, and false if there is none.
-func (k *Kernel) Next() (time.Duration, bool) {
-	if e := k.agenda.earliest(k.now); e != nil {
-		return e.at, true
-	}
-	return 0, false
-}
+func (k *Kernel) Next() (time.Duration, bool) { return k.agenda.next() }
 
 // Stop ends the run once the current event or process gives way.
 // Run returns the first error that Stop was given.
@@ -120,7 +114,7 @@ func (k *Kernel) nextReady() *Proc {
 		if k.Pace != nil && !k.Pace() {
 			break
 		}
-		at, fire := k.agenda.pop(k.now)
+		at, fire := k.agenda.pop()
 		if fire == nil {
 			break
 		}
