@@ -145,17 +145,13 @@ func (sh *shard) occupy(start, cost time.Duration) {
 	sh.work += sh.busyUntil - start
 }
 
-func (c *command) count(in, out int64) int64 { return c.server.count(c.key, in, out) }
-
 // count books a command that was served, given its payloads, and returns all its bytes.
-func (s *Server) count(key strategies.Key, in, out int64) int64 {
-	usage := &s.store.usage
+func (c *command) count(in, out int64) int64 {
+	s, usage := c.server, &c.server.store.usage
 	usage.Commands++
 	usage.BytesIn += in + commandBytes
 	usage.BytesOut += out + replyBytes
-	if s.profile.skip--; s.profile.skip < 0 {
-		s.profile.sample(key)
-	}
+	s.profile.count(c.key)
 	return in + commandBytes + out + replyBytes
 }
 

@@ -40,6 +40,12 @@ func compareKeys(a, b strategies.Key) int {
 	return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(variant(a), variant(b)))
 }
 
+func (p *profile) count(key strategies.Key) {
+	if p.skip--; p.skip < 0 {
+		p.sample(key)
+	}
+}
+
 func (p *profile) sample(key strategies.Key) {
 	p.counts[key]++
 	if p.samples++; len(p.counts) == mostSampledKeys || p.samples == mostSamples {

@@ -102,6 +102,7 @@ type Server struct {
 	chance                 *sim.Stream // of faults
 	notices                sim.Pool[notice]
 	profile                profile
+	vouchedHits            int64 // that aren't in the usage yet, but for their values' bytes
 	sink                   byte
 	touched                []*slot
 
@@ -168,6 +169,8 @@ func (s *Server) TakeUsage() Usage {
 	}
 	usage := s.store.usage
 	usage.Busy = s.busy
+	usage.addHits(s.vouchedHits)
+	s.vouchedHits = 0
 	s.store.usage = Usage{MemoryPeak: s.store.memory}
 	return usage
 }

@@ -73,10 +73,10 @@ func (s *Server) Hit(id int64, before time.Duration) (replyAt time.Duration) {
 	if sh.policy.order != unlimited {
 		sh.touch(s.store.position(key), start)
 	}
-	s.store.usage.Gets++
-	s.store.usage.Hits++
-	s.count(key, 0, int64(v.size))
+	s.vouchedHits++
+	s.store.usage.BytesOut += int64(v.size)
 	sh.occupy(start, cost)
+	s.profile.count(key)
 	return replyAt
 }
 
@@ -94,4 +94,9 @@ func (s *Server) Unvouched(to, rows []uint32) []uint32 {
 		}
 	}
 	return to[:n]
+}
+
+func (u *Usage) addHits(n int64) {
+	u.Commands, u.Gets, u.Hits = u.Commands+n, u.Gets+n, u.Hits+n
+	u.BytesIn, u.BytesOut = u.BytesIn+n*commandBytes, u.BytesOut+n*replyBytes
 }

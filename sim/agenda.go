@@ -44,11 +44,14 @@ type agenda struct {
 	firstAt     time.Duration
 	nodes       []node
 	heads       *[buckets]uint16
+	lead        event // waits beside the wheel, at Never if there is none
 	far         eventHeap
 	inUse       [wheelWords]uint64
 }
 
-func newAgenda() agenda { return agenda{firstAt: Never, far: eventHeap{firstAt: Never}} }
+func newAgenda() agenda {
+	return agenda{firstAt: Never, lead: event{at: Never}, far: eventHeap{firstAt: Never}}
+}
 
 func nearby(at, now time.Duration) bool {
 	return at>>wordShift-now>>wordShift < wheelWords && at != Never
@@ -105,21 +108,36 @@ func (a *agenda) pushFirst(at time.Duration, fire func()) {
 	a.far.push(event{at, a.seq, fire})
 }
 
-// nearIsFirst reports whether the next event is on the wheel.
-func (a *agenda) nearIsFirst() bool {
-	return a.firstAt < a.far.firstAt || a.firstAt == a.far.firstAt && a.first != 0 && a.nodes[a.first].seq < a.far.events[0].seq
-}
-
 // next reports false if there is no event.
 func (a *agenda) next() (time.Duration, bool) {
-	return min(a.firstAt, a.far.firstAt), a.first != 0 || len(a.far.events) > 0
+	return min(a.lead.at, a.firstAt, a.far.firstAt), a.lead.at != Never || a.first != 0 || len(a.far.events) > 0
 }
 
-// pop removes the earliest event. Its function is nil if there is none.
-func (a *agenda) pop() (at time.Duration, fire func()) {
-	if !a.nearIsFirst() {
-		return a.far.pop()
+// popAny takes the earliest event, wherever it is.
+func (a *agenda) popAny() (at time.Duration, fire func()) {
+	first := &event{at: Never, seq: math.MaxUint64}
+	if len(a.far.events) > 0 {
+		first = &a.far.events[0]
 	}
+	leads := a.lead.at != Never && a.lead.before(first)
+	if leads {
+		first = &a.lead
+	}
+	switch {
+	case a.first != 0 && a.nodes[a.first].before(first):
+		return a.popNear()
+	case leads:
+		return a.popLead()
+	}
+	return a.far.pop()
+}
+
+func (a *agenda) popLead() (at time.Duration, fire func()) {
+	at, a.lead.at = a.lead.at, Never
+	return at, a.lead.fire
+}
+
+func (a *agenda) popNear() (at time.Duration, fire func()) {
 	at, i := a.firstAt, a.first
 	bucket, n := uint64(at)>>bucketShift%buckets, &a.nodes[i]
 	following := n.next

@@ -18,9 +18,6 @@ func (h *eventHeap) push(e event) {
 // pop sinks the hole at the top to a leaf, and fills it with the last event.
 func (h *eventHeap) pop() (at time.Duration, fire func()) {
 	n := len(h.events) - 1
-	if n < 0 {
-		return 0, nil
-	}
 	first, last, events := h.events[0], h.events[n], h.events[:n]
 	if h.events = events; n == 0 {
 		h.firstAt = Never

@@ -70,6 +70,16 @@ func (k *Kernel) Now() time.Duration { return k.now }
 // A time in the past means now. The function must not block.
 func (k *Kernel) At(at time.Duration, fire func()) { k.agenda.push(max(at, k.now), k.now, fire) }
 
+// Again is At, but quicker for the one event of a run that is scheduled most, such as the next arrival.
+func (k *Kernel) Again(at time.Duration, fire func()) {
+	if a := &k.agenda; a.lead.at == Never && at != Never {
+		a.seq++
+		a.lead = event{max(at, k.now), ordinarySeq + a.seq, fire}
+	} else {
+		k.At(at, fire)
+	}
+}
+
 // Before schedules an event ahead of every one that At schedules for the same time.
 // It suits the edges of half-open spans.
 func (k *Kernel) Before(at time.Duration, fire func()) { k.agenda.pushFirst(max(at, k.now), fire) }
@@ -114,11 +124,19 @@ func (k *Kernel) nextReady() *Proc {
 		if k.Pace != nil && !k.Pace() {
 			break
 		}
-		at, fire := k.agenda.pop()
-		if fire == nil {
-			break
+		var fire func()
+		switch a := &k.agenda; {
+		case a.lead.at < min(a.firstAt, a.far.firstAt):
+			k.now, fire = a.popLead()
+		case a.firstAt < min(a.lead.at, a.far.firstAt):
+			k.now, fire = a.popNear()
+		default:
+			if _, more := a.next(); !more {
+				k.stopped = true
+				return nil
+			}
+			k.now, fire = a.popAny()
 		}
-		k.now = at
 		fire()
 	}
 	k.stopped = true

@@ -32,7 +32,7 @@ func TestEventsFireByTimeThenByOrderOfScheduling(t *testing.T) {
 		schedule = func() {
 			scheduled++
 			s := stamp{k.Now() + time.Duration(stream.IntN(12))*[]time.Duration{0, 1, 700, ms, 10 * ms}[stream.IntN(5)], scheduled}
-			k.At(s.at, func() {
+			[]func(time.Duration, func()){k.At, k.Again}[stream.IntN(2)](s.at, func() {
 				if fired = append(fired, s); k.Now() != s.at {
 					t.Fatalf("an event for %v fired at %v", s.at, k.Now())
 				}

@@ -120,14 +120,18 @@ func (s *Sampler) refill() {
 	if s.left = uint(len(s.ahead)); len(s.values) == 1 && s.ahead[0] == s.values[0] {
 		return
 	}
-	stream, table := *s.stream, s.table
+	// The loop calls nothing, which keeps it in registers, and leaves the tails for later.
+	stream, table, rough := Stream{state: s.stream.state}, s.table, uint32(0)
 	for i := range s.ahead {
 		random := stream.Uint64()
 		if cell := random >> (64 - cellBits); cell-exactCells < cells-2*exactCells && table != nil {
 			s.ahead[i] = interpolate(table, cell, random)
 		} else {
-			s.ahead[i] = s.exactly(random)
+			s.ahead[i], rough = time.Duration(random), rough|1<<i
 		}
 	}
-	s.stream.state = stream.state
+	for s.stream.state = stream.state; rough != 0; rough &= rough - 1 {
+		sample := &s.ahead[bits.TrailingZeros32(rough)]
+		*sample = s.exactly(uint64(*sample))
+	}
 }

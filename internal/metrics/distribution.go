@@ -53,7 +53,7 @@ func newBatch(values []time.Duration) batch {
 }
 
 func (p precision) bin(v time.Duration) int {
-	shift := bits.Len64(uint64(v) >> (p.bits & 63))
+	shift := bits.Len64(uint64(v)>>((p.bits-1)&63)|1) - 1
 	return shift<<((p.bits-1)&63) + int(v>>(shift&63))
 }
 

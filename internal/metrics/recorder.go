@@ -40,6 +40,7 @@ type Account struct {
 type period struct {
 	recorder    *Recorder
 	from, until time.Duration
+	previous    *period
 	window      *Tally
 	accounts    []Account
 	holds       int
@@ -101,10 +102,11 @@ type Recorder struct {
 	tallies []*Tally
 	edges   []time.Duration // of the scopes, those still ahead, in order
 
-	current *period
-	open    sim.Queue[*period]
-	periods sim.Pool[period]
-	windows sim.Pool[Tally]
+	current  *period
+	lateness time.Duration
+	open     sim.Queue[*period]
+	periods  sim.Pool[period]
+	windows  sim.Pool[Tally]
 
 	peaks    peaks // for the timeline
 	recovery recovery
@@ -137,6 +139,18 @@ func NewRecorder(config Config) *Recorder {
 // Once the run's time is up, that is the last one.
 func (r *Recorder) Account(workload int) *Account { return &r.current.accounts[workload] }
 
+// AllowLateness lets AccountAt look back so far.
+func (r *Recorder) AllowLateness(d time.Duration) { r.lateness = d }
+
+// AccountAt returns the account for a request that arrived a little earlier.
+func (r *Recorder) AccountAt(workload int, arrival time.Duration) *Account {
+	p := r.current
+	for p.from > arrival {
+		p = p.previous
+	}
+	return &p.accounts[workload]
+}
+
 // NextCut returns when Cut must be called next, ahead of anything else at that time.
 func (r *Recorder) NextCut() time.Duration { return r.current.until }
 
@@ -153,6 +167,7 @@ func (r *Recorder) Cut(load Load, shardsBusy []time.Duration) {
 
 // Idle reports whether nothing holds an account.
 func (r *Recorder) Idle() bool {
+	r.lateness = 0
 	r.closeSettled()
 	return r.open.Front().holds == 0
 }
@@ -172,7 +187,7 @@ func (r *Recorder) begin(from time.Duration) {
 	} else {
 		p.window = r.current.window
 	}
-	r.current = p
+	r.current, p.previous = p, r.current
 	r.open.Push(p)
 }
 
@@ -193,7 +208,7 @@ func (r *Recorder) bookLoad(p *period, load *Load, shardsBusy []time.Duration) {
 }
 
 func (r *Recorder) closeSettled() {
-	for r.open.Len() > 1 && r.open.Front().holds == 0 {
+	for r.open.Len() > 1 && r.open.Front().holds == 0 && r.open.Front().until+r.lateness <= r.current.from {
 		r.closeOldest()
 	}
 }

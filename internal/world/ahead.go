@@ -1,6 +1,7 @@
 package world
 
 import (
+	"slices"
 	"time"
 
 	"example.com/cachelab/internal/judge"
@@ -11,111 +12,121 @@ import (
 )
 
 // Where nothing comes between a read's arrival and its GET, the arrival needs no event. The feed
-// schedules a few milliseconds of requests ahead, each read for when its GET reaches the shard.
+// puts its requests in the order of their first effect, which for such a read is at the shard.
 // A fresh hit ends there, having taken no worker. Any other read is admitted then, as of its
 // arrival. Like the shortcuts, this must change no result.
 
-const (
-	aheadSpan = 4 * time.Millisecond
-	mostAhead = 64
-)
+// With more GETs than this on their way, keeping them in order costs more than it saves.
+const mostOnTheWay = 512
 
-// A coming is a request that has been scheduled ahead.
+// A coming request is due when it arrives, or when its GET reaches the shard.
 type coming struct {
+	due time.Duration
 	workloads.Request
-	feed          *feed
-	account       *metrics.Account
-	arrive, reach func()
 }
 
-func (w *world) newComing() *coming {
-	c := new(coming)
-	c.arrive = func() { w.admitComing(c, false) }
-	c.reach = func() {
-		if !w.endsAsHit(c) {
-			w.admitComing(c, true)
-		}
-	}
-	return c
+// A lookahead takes the place of a feed's own arrivals.
+type lookahead struct {
+	*feed
+	comings []coming
+	// No request that is still to be made can be due before comings[:certain].
+	taken, certain int
+	crowded        bool
+	instant        bool // the network takes no time
+	// hitWithin is the latency below which a hit needs no worker, and is zero if each must be seen.
+	hitWithin time.Duration
 }
 
-// sendsAhead reports whether the feed's reads do nothing as they arrive but send a GET.
-func (f *feed) sendsAhead(l *life) bool {
+// looksAhead reports whether the feed's reads do nothing as they arrive but send a GET.
+func (f *feed) looksAhead(l *life) bool {
 	w := f.world
 	return w.readsEarly && !w.deploys && w.Real == nil && w.config.App.RetryBudget == nil && f.clients == 0 && !f.Bypass && f.part == 0 &&
 		l.opensWithGet && !l.hasDoor && l.Sift == nil && !l.Tracks && !l.OrdersDrafts
 }
 
-// hitWithin returns the latency below which endsAsHit may take a read, or zero if each must be seen.
-func (w *world) hitWithin() time.Duration {
-	if w.Witness != nil || w.Inquiry != nil {
-		return 0
+func (f *feed) lookAhead() {
+	w := f.world
+	a := &lookahead{feed: f, instant: w.config.Redis.Network.Average() == 0}
+	if w.vouches = true; w.Witness == nil && w.Inquiry == nil {
+		a.hitWithin = w.beforeAnyTimeout()
 	}
-	return w.quickest()
+	w.redis.AcceptVouchers()
+	w.judge.Recall(w.kernel, earliestRead, w.redis.Unvouch)
+	w.recorder.AllowLateness(earliestRead)
+	if f.arrival = a.fire; a.refill() {
+		w.kernel.Again(a.comings[0].due, f.arrival)
+	}
 }
 
-// quickest returns a time within which nothing times out.
-func (w *world) quickest() time.Duration {
-	within := earliestRead
+func (w *world) beforeAnyTimeout() time.Duration {
+	soonest := earliestRead
 	for _, timeout := range []time.Duration{w.config.App.Timeout, w.config.App.RedisTimeout} {
 		if timeout > 0 {
-			within = min(within, timeout)
+			soonest = min(soonest, timeout)
 		}
 	}
-	return within
+	return soonest
 }
 
-// scheduleAhead takes the place of arrive.
-func (f *feed) scheduleAhead() {
-	w, k := f.world, f.world.kernel
-	if w.requests+w.comings.InUse() > roomyInFlight/2 || w.redis.InFlight() > roomyInFlight/2 || w.judge.Owing() > 0 {
-		f.arrive()
-		return
-	}
-	account, quickest := w.recorder.Account(f.workload), w.quickest()
-	until := max(k.Now()+1, min(k.Now()+aheadSpan, w.recorder.NextCut()))
-	requests := f.buffer[f.next:min(f.filled, f.next+mostAhead)]
-	for i := 0; i < len(requests) && requests[i].At < until; i++ {
-		r, c := &requests[i], w.comings.Get()
-		c.Request, c.feed, c.account = *r, f, account
-		at, fire := r.At, c.arrive
-		if trip := w.redis.Trip(r.Route); r.Kind == workloads.Read && trip < quickest {
-			at, fire = r.At+trip, c.reach
+// refill reports false at the end.
+func (a *lookahead) refill() bool {
+	a.comings, a.taken, a.certain = slices.Delete(a.comings, 0, a.taken), 0, 0
+	for a.certain == 0 && a.feed.refill() {
+		requests := a.buffer[:a.filled]
+		a.insert(requests)
+		for a.certain = len(a.comings); a.certain > 0 && a.comings[a.certain-1].due > requests[len(requests)-1].At; {
+			a.certain--
 		}
-		k.At(at, fire)
-		account.Hold()
-		f.next++
 	}
-	f.scheduleNext()
-}
-
-func (w *world) admitComing(c *coming, reached bool) {
-	w.admit(&c.Request, c.feed, c.account, reached)
-	w.dismiss(c)
-}
-
-func (w *world) dismiss(c *coming) {
-	c.account.Release()
-	w.comings.Put(c)
-}
-
-// endsAsHit serves the read if its answer is fresh, and tells the judge nothing new.
-func (w *world) endsAsHit(c *coming) bool {
-	if w.requests >= roomyInFlight/2 {
-		return false
+	if a.dry {
+		a.certain = len(a.comings)
 	}
-	replyAt := w.redis.Hit(c.ID, c.At+w.hitsWithin)
-	if replyAt == sim.Never && w.vouch(c.ID) {
-		replyAt = w.redis.Hit(c.ID, c.At+w.hitsWithin)
+	return a.certain > 0
+}
+
+func (a *lookahead) insert(requests []workloads.Request) {
+	w, end := a.world, len(a.comings)
+	longestTrip := w.beforeAnyTimeout()
+	// Near a cap on a backlog, it matters when each request begins to count.
+	if a.crowded = a.crowded || end > mostOnTheWay; a.crowded || max(w.requests, w.redis.InFlight()) > roomyInFlight/2 {
+		longestTrip = 0
+	}
+	comings := slices.Grow(a.comings, len(requests))[:end+len(requests)]
+	for i := range requests {
+		r := &requests[i]
+		due, at := r.At, end+i
+		if trip := w.redis.Trip(r.Route); r.Kind == workloads.Read && trip < longestTrip {
+			due += trip
+		}
+		for ; at > 0 && comings[at-1].due > due; at-- {
+			comings[at] = comings[at-1]
+		}
+		comings[at].due, comings[at].Request = due, *r
+	}
+	a.comings = comings
+}
+
+func (a *lookahead) fire() {
+	w, c := a.world, &a.comings[a.taken]
+	account := w.recorder.AccountAt(a.workload, c.At)
+	reached := c.due > c.At || a.instant && c.Kind == workloads.Read
+	replyAt := sim.Never
+	if reached && w.requests < roomyInFlight/2 {
+		if replyAt = w.redis.Hit(c.ID, c.At+a.hitWithin); replyAt == sim.Never && w.vouch(c.ID) {
+			replyAt = w.redis.Hit(c.ID, c.At+a.hitWithin)
+		}
 	}
 	if replyAt == sim.Never {
-		return false
+		w.admit(&c.Request, a.feed, account, reached)
+	} else {
+		account.Record(metrics.PlainHits, replyAt-c.At)
 	}
-	c.account.Record(metrics.PlainHits, replyAt-c.At)
-	w.dismiss(c)
-	return true
+	if a.taken++; a.taken < a.certain || a.refill() {
+		w.kernel.Again(a.comings[a.taken].due, a.arrival)
+	}
 }
 
+// vouch reports whether the row's entry is fresh, and would tell the judge nothing new.
 func (w *world) vouch(id int64) bool {
 	version := w.judge.Settled(w.judge.Item(strategies.Key{ID: id}, 0))
 	return version != judge.Unsettled && w.redis.Vouch(id, version)

@@ -46,13 +46,9 @@ func (w *world) newFeed(workload int, source workloads.Source) *feed {
 }
 
 func (f *feed) start(l *life) {
-	if f.sendsAhead(l) {
-		f.arrival = f.scheduleAhead
-		f.world.judge.Recall(f.world.kernel, earliestRead, f.world.redis.Unvouch)
-		f.world.redis.AcceptVouchers()
-		f.world.vouches = true
-	}
-	if f.clients == 0 {
+	if f.looksAhead(l) {
+		f.lookAhead()
+	} else if f.clients == 0 {
 		f.scheduleNext()
 	}
 	for range f.clients {
@@ -72,7 +68,7 @@ func (f *feed) admit(r *workloads.Request) {
 
 func (f *feed) scheduleNext() {
 	if f.hasMore() {
-		f.world.kernel.At(f.buffer[f.next%batchSize].At, f.arrival)
+		f.world.kernel.Again(f.buffer[f.next%batchSize].At, f.arrival)
 	}
 }
 

@@ -61,8 +61,8 @@ func (w *world) admit(r *workloads.Request, f *feed, account *metrics.Account, r
 	}
 	if !reached {
 		wk.attempt(r.Route)
-	} else if wk.prepare(r.Route, r.At) {
-		wk.resumeRead()
+	} else if wk.prepare(r.Route, r.At) && !wk.resumeRead() {
+		wk.dispatch() // to be refused
 	}
 }
 

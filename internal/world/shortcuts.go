@@ -38,10 +38,14 @@ func (wk *worker) beginRead() bool {
 }
 
 // resumeRead is beginRead for a GET that has been on its way since the read arrived.
-func (wk *worker) resumeRead() {
+func (wk *worker) resumeRead() bool {
+	if !wk.cache.Room() {
+		return false
+	}
 	wk.proc.StartWaiting()
 	wk.awaited = gettingKey
 	wk.cache.DeliverGet(wk.call.Key, wk, wk.At)
+	return true
 }
 
 // advance is the Prelude. It reports whether the read now needs a stack, to run its step.

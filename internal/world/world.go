@@ -64,10 +64,8 @@ type world struct {
 	vouches       bool
 	deploys       bool
 	readsEarly    bool
-	hitsWithin    time.Duration
 
 	workers  sim.Pool[worker]
-	comings  sim.Pool[coming]
 	timers   sim.Pool[timer]
 	receipts sim.Pool[receipt]
 	// helper lends its Call to hooks that run outside any request.
@@ -139,7 +137,6 @@ func newWorld(cell Cell) *world {
 		w.redis.RelayTo(cell.Real)
 	}
 	w.workers.New, w.timers.New, w.receipts.New = w.newWorker, w.newTimer, func() *receipt { return &receipt{world: w} }
-	w.comings.New = w.newComing
 	w.redis.MaxInFlight, w.db.MaxRecords, w.queue.MaxMessages = c.App.MaxInFlight, c.App.MaxInFlight, c.App.MaxInFlight
 	w.redis.Timeout, w.redis.Deliver, w.queue.Handle = c.App.RedisTimeout, w.deliver, w.consume
 	k.Pulse = w.pulse
@@ -185,7 +182,7 @@ func (w *world) setUp(p *sim.Proc) {
 	w.at(w.config.Warmup, w.redis.ForgetHotKeys)
 	w.scheduleEvents()
 	w.scheduleJobs()
-	w.readsEarly, w.hitsWithin = w.canReadEarly(first), w.hitWithin()
+	w.readsEarly = w.canReadEarly(first)
 	for _, f := range w.feeds {
 		f.start(first)
 	}
