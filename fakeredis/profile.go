@@ -2,7 +2,6 @@ package fakeredis
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"example.com/cachelab/sim"
@@ -25,7 +24,7 @@ type Ranked struct {
 // A profile finds the hottest keys from a sample of commands, and the biggest exactly.
 type profile struct {
 	stream  *sim.Stream
-	counts  map[strategies.Key]int
+	counts  map[sparseKey]int
 	samples int
 	stride  int // the mean distance between samples
 	skip    int
@@ -33,7 +32,7 @@ type profile struct {
 }
 
 func newProfile(seed int64) profile {
-	return profile{stream: sim.NewStream(seed, "redis profile"), counts: map[strategies.Key]int{}, stride: 1}
+	return profile{stream: sim.NewStream(seed, "redis profile"), counts: map[sparseKey]int{}, stride: 1}
 }
 
 func compareKeys(a, b strategies.Key) int {
@@ -47,11 +46,12 @@ func (p *profile) count(key strategies.Key) {
 }
 
 func (p *profile) sample(key strategies.Key) {
-	p.counts[key]++
+	p.counts[sparseKeyOf(key)]++
 	if p.samples++; len(p.counts) == mostSampledKeys || p.samples == mostSamples {
 		p.samples, p.stride = 0, 2*p.stride
-		for _, k := range slices.SortedFunc(maps.Keys(p.counts), compareKeys) {
-			half := (p.counts[k] + p.stream.IntN(2)) / 2
+		salt := p.stream.Uint64() | 1
+		for k, n := range p.counts {
+			half := (n + int((uint64(k[0])^uint64(k[1])<<40)*salt>>63)) / 2 // rounded at random, whatever the map's order
 			if p.counts[k], p.samples = half, p.samples+half; half == 0 {
 				delete(p.counts, k)
 			}
@@ -82,9 +82,11 @@ func (s *Server) ForgetHotKeys() {
 // HotKeys returns the keys with the greatest share of commands, the hottest first.
 func (s *Server) HotKeys() (keys []Ranked) {
 	for key, n := range s.profile.counts {
-		keys = append(keys, Ranked{key, float64(n) / float64(s.profile.samples)})
+		if share := float64(n) / float64(s.profile.samples); len(keys) < topKeys || share >= keys[topKeys-1].Value {
+			keys = top(append(keys, Ranked{key.key(), share}))
+		}
 	}
-	return slices.Clone(top(keys))
+	return keys
 }
 
 // BigKeys returns the biggest values ever stored, in bytes, the biggest first.

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 	"time"
 
 	"example.com/cachelab/internal/memory"
@@ -173,6 +174,15 @@ func (s *Server) TakeUsage() Usage {
 	s.vouchedHits = 0
 	s.store.usage = Usage{MemoryPeak: s.store.memory}
 	return usage
+}
+
+// Reserve makes room for about so many keys at once. Growing by steps would double the peak of memory.
+func (s *Server) Reserve(keys int64) {
+	each := float64(keys) / float64(len(s.shards))
+	for i := range s.shards {
+		ks := &s.shards[i].keyspace
+		ks.slots = slices.Grow(ks.slots, max(0, int(min(int64(each+6*math.Sqrt(each)), ks.maxKeys, ks.maxBytes/keyBytes))-len(ks.slots)))
+	}
 }
 
 // Preload stores an entry, if there is room, as if it had been filled at filledAt

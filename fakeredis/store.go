@@ -44,6 +44,10 @@ type sparseKey [2]int64
 
 func sparseKeyOf(k strategies.Key) sparseKey { return sparseKey{k.ID, int64(variant(k))} }
 
+func (k sparseKey) key() strategies.Key {
+	return strategies.Key{ID: k[0], Space: strategies.Space(k[1] >> 16), Copy: uint8(k[1] >> 8), Part: uint8(k[1])}
+}
+
 func (s *store) isDense(k strategies.Key) bool {
 	return k.Space%strategies.Spaces <= strategies.SpacePage && uint64(k.ID-1) < uint64(s.rows)
 }

@@ -40,23 +40,14 @@ const longestDraw = float64(365 * 24 * time.Hour)
 
 func bounded(ns float64) time.Duration { return time.Duration(min(ns, longestDraw) + 0.5) }
 
-const (
-	cellBits = 10
-	cells    = 1 << cellBits
-	// In the outer cells the quantile function bends too much to interpolate.
-	exactCells = 8
-)
-
-// A Sampler draws from a Latency. It interpolates in a table of quantiles,
-// except in the tails, which it computes exactly.
+// A Sampler draws from a Latency.
 type Sampler struct {
-	stream   *Stream
-	table    *[cells + 1]time.Duration
-	quantile func(u float64) float64
-	values   []time.Duration // when there is no table
+	stream    *Stream
+	quantiles *quantiles
+	values    []time.Duration // when there are no quantiles
 
 	// Samples are drawn ahead in batches, which lets Draw be inlined.
-	ahead [32]time.Duration
+	ahead [64]time.Duration
 	left  uint
 }
 
@@ -64,21 +55,12 @@ type Sampler struct {
 func (l Latency) Sampler(stream *Stream) Sampler {
 	s := Sampler{stream: stream}
 	switch {
-	case l.P99 > l.P50:
-		median, spread := float64(l.P50), l.sigma()*math.Sqrt2
-		s.quantile = func(u float64) float64 { return median * math.Exp(spread*math.Erfinv(2*u-1)) }
-	case l.Mean > 0:
-		s.quantile = func(u float64) float64 { return -float64(l.Mean) * math.Log1p(-u) }
+	case l.P99 > l.P50 || l.Mean > 0:
+		s.quantiles = quantilesOf(l)
 	case len(l.Samples) > 0:
 		s.values = l.Samples
-		return s
 	default:
 		s.values = []time.Duration{max(l.Fixed, l.P50)}
-		return s
-	}
-	s.table = new([cells + 1]time.Duration)
-	for i := exactCells; i <= cells-exactCells; i++ {
-		s.table[i] = bounded(s.quantile(float64(i) / cells))
 	}
 	return s
 }
@@ -97,41 +79,40 @@ func (s *Sampler) PutBack() { s.left++ }
 
 // For returns the sample for a uniformly random number that the caller has, and draws nothing.
 func (s *Sampler) For(random uint64) time.Duration {
-	if cell := random >> (64 - cellBits); cell-exactCells < cells-2*exactCells && s.table != nil {
-		return interpolate(s.table, cell, random)
-	}
-	return s.exactly(random)
-}
-
-func interpolate(table *[cells + 1]time.Duration, cell, random uint64) time.Duration {
-	within, _ := bits.Mul64(random<<cellBits, uint64(table[cell+1]-table[cell]+1))
-	return table[cell] + time.Duration(within)
-}
-
-func (s *Sampler) exactly(random uint64) time.Duration {
-	if s.table == nil {
+	switch {
+	case s.quantiles == nil:
 		pick, _ := bits.Mul64(random, uint64(len(s.values)))
 		return s.values[pick]
+	case inBody(random):
+		return interpolate(&s.quantiles.body, random)
 	}
-	return bounded(s.quantile((float64(random>>12) + 0.5) / (1 << 52)))
+	return s.quantiles.inTail(random)
 }
 
 func (s *Sampler) refill() {
-	if s.left = uint(len(s.ahead)); len(s.values) == 1 && s.ahead[0] == s.values[0] {
-		return
-	}
-	// The loop calls nothing, which keeps it in registers, and leaves the tails for later.
-	stream, table, rough := Stream{state: s.stream.state}, s.table, uint32(0)
-	for i := range s.ahead {
-		random := stream.Uint64()
-		if cell := random >> (64 - cellBits); cell-exactCells < cells-2*exactCells && table != nil {
-			s.ahead[i] = interpolate(table, cell, random)
-		} else {
-			s.ahead[i], rough = time.Duration(random), rough|1<<i
+	s.left = uint(len(s.ahead))
+	switch {
+	case s.quantiles != nil:
+		s.refillFromTable()
+	case len(s.values) > 1 || s.ahead[0] != s.values[0]:
+		for i := range s.ahead {
+			s.ahead[i] = s.For(s.stream.Uint64())
 		}
 	}
-	for s.stream.state = stream.state; rough != 0; rough &= rough - 1 {
-		sample := &s.ahead[bits.TrailingZeros32(rough)]
-		*sample = s.exactly(uint64(*sample))
+}
+
+// The first loop calls nothing, which keeps it in registers.
+func (s *Sampler) refillFromTable() {
+	stream, body, inTails := Stream{state: s.stream.state}, &s.quantiles.body, uint64(0)
+	for i := range s.ahead {
+		if random := stream.Uint64(); inBody(random) {
+			s.ahead[i] = interpolate(body, random)
+		} else {
+			s.ahead[i], inTails = time.Duration(random), inTails|1<<i
+		}
+	}
+	for s.stream.state = stream.state; inTails != 0; inTails &= inTails - 1 {
+		sample := &s.ahead[bits.TrailingZeros64(inTails)]
+		*sample = s.quantiles.inTail(uint64(*sample))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/internal/judge"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/sim"
@@ -28,6 +29,11 @@ type coming struct {
 // A lookahead takes the place of a feed's own arrivals.
 type lookahead struct {
 	*feed
+	// These save each hit a few dependent loads.
+	redis    *fakeredis.Server
+	recorder *metrics.Recorder
+	kernel   *sim.Kernel
+
 	comings []coming
 	// No request that is still to be made can be due before comings[:certain].
 	taken, certain int
@@ -46,7 +52,7 @@ func (f *feed) looksAhead(l *life) bool {
 
 func (f *feed) lookAhead() {
 	w := f.world
-	a := &lookahead{feed: f, instant: w.config.Redis.Network.Average() == 0}
+	a := &lookahead{feed: f, redis: w.redis, recorder: w.recorder, kernel: w.kernel, instant: w.config.Redis.Network.Average() == 0}
 	if w.vouches = true; w.Witness == nil && w.Inquiry == nil {
 		a.hitWithin = w.beforeAnyTimeout()
 	}
@@ -54,7 +60,7 @@ func (f *feed) lookAhead() {
 	w.judge.Recall(w.kernel, earliestRead, w.redis.Unvouch)
 	w.recorder.AllowLateness(earliestRead)
 	if f.arrival = a.fire; a.refill() {
-		w.kernel.Again(a.comings[0].due, f.arrival)
+		a.kernel.Again(a.comings[0].due, f.arrival)
 	}
 }
 
@@ -95,7 +101,7 @@ func (a *lookahead) insert(requests []workloads.Request) {
 	for i := range requests {
 		r := &requests[i]
 		due, at := r.At, end+i
-		if trip := w.redis.Trip(r.Route); r.Kind == workloads.Read && trip < longestTrip {
+		if trip := a.redis.Trip(r.Route); r.Kind == workloads.Read && trip < longestTrip {
 			due += trip
 		}
 		for ; at > 0 && comings[at-1].due > due; at-- {
@@ -108,12 +114,12 @@ func (a *lookahead) insert(requests []workloads.Request) {
 
 func (a *lookahead) fire() {
 	w, c := a.world, &a.comings[a.taken]
-	account := w.recorder.AccountAt(a.workload, c.At)
+	account := a.recorder.AccountAt(a.workload, c.At)
 	reached := c.due > c.At || a.instant && c.Kind == workloads.Read
 	replyAt := sim.Never
 	if reached && w.requests < roomyInFlight/2 {
-		if replyAt = w.redis.Hit(c.ID, c.At+a.hitWithin); replyAt == sim.Never && w.vouch(c.ID) {
-			replyAt = w.redis.Hit(c.ID, c.At+a.hitWithin)
+		if replyAt = a.redis.Hit(c.ID, c.At+a.hitWithin); replyAt == sim.Never && w.vouch(c.ID) {
+			replyAt = a.redis.Hit(c.ID, c.At+a.hitWithin)
 		}
 	}
 	if replyAt == sim.Never {
@@ -122,7 +128,7 @@ func (a *lookahead) fire() {
 		account.Record(metrics.PlainHits, replyAt-c.At)
 	}
 	if a.taken++; a.taken < a.certain || a.refill() {
-		w.kernel.Again(a.comings[a.taken].due, a.arrival)
+		a.kernel.Again(a.comings[a.taken].due, a.arrival)
 	}
 }
 

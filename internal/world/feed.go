@@ -7,7 +7,7 @@ import (
 	"example.com/cachelab/workloads"
 )
 
-const batchSize = 128
+const batchSize = 512
 
 // A feed turns one workload's requests into arrivals.
 type feed struct {

@@ -229,7 +229,7 @@ func (w *world) pulse() error {
 		if w.judge.Forget(w.kernel.Now()); w.Inquiry != nil {
 			w.Inquiry.tracer.Forget(w.judge.Parts)
 		}
-		w.forgetAt = max(leastRemembered, held) // so that the search costs little per write
+		w.forgetAt = max(leastRemembered, 2*held) // so that the search costs little per write
 	}
 	if w.Pulse == nil {
 		return nil
