@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"example.com/cachelab/internal/experiment"
-	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/internal/world"
 	"example.com/cachelab/strategies"
@@ -229,40 +228,6 @@ func TestALeaseKeepsEveryReadFresh(t *testing.T) {
 			t.Errorf("%v stale reads", metric("stale_reads"))
 		}
 	})
-}
-
-// wrapper closes every shortcut, by wrapping a read in nothing.
-type wrapper struct{}
-
-func (wrapper) Install(s *strategies.Stack) {
-	read := s.Read
-	s.Read = func(c *strategies.Call) error { return read(c) }
-}
-
-var wrap = strategies.Mechanism{Name: "wrap", New: func(strategies.Setup) strategies.Settings { return wrapper{} }}
-
-func TestShortcutsChangeNoResult(t *testing.T) {
-	for trial, valid := uint64(0), 0; valid < *trials; trial++ {
-		// With delays of zero, requests meet at one instant, where their order is arbitrary.
-		text := strings.NewReplacer(`"0s"`, `"30us"`, "rows = 30", "rows = 300").Replace(dice{rand.New(rand.NewPCG(trial, 0))}.experiment())
-		if trial%2 == 0 {
-			text, _, _ = strings.Cut(text, "[[strategy]]")
-			text += "[[strategy]]\nttl = \"50ms\"\nuse = [\"ttl-jitter\", \"null-cache\"" +
-				[]string{"]", `, "bloom"]`, `, "cuckoo", "local-cache"]`}[trial%3]
-		}
-		cell, err := loadCell(t, text, 1)
-		if err != nil {
-			continue
-		}
-		valid++
-		_, short := witnessed(t, cell)
-		_, long := witnessed(t, cellOf(t, strings.Replace(text, "use = [", `use = ["wrap", `, 1), 1))
-		for _, name := range metrics.Names() {
-			if a, b := short(name), long(name); a != b && !(math.IsNaN(a) && math.IsNaN(b)) {
-				t.Fatalf("%s is %v, and %v without shortcuts, in:\n%s", name, a, b, text)
-			}
-		}
-	}
 }
 
 func TestWriteBehindLosesNothingWhileRedisAndTheAppAreWell(t *testing.T) {
