@@ -64,7 +64,8 @@ type Data struct {
 }
 
 func newData(schema Schema) Data {
-	d := Data{Schema: schema, primary: contents{rows: make([]state, schema.Rows+schema.Spare)}, lastAbsent: map[int64]uint64{}, lastDraft: map[int64]uint64{}}
+	ids := schema.Rows + schema.Spare
+	d := Data{Schema: schema, primary: contents{rows: memory.Table[state](ids, ids)}, lastAbsent: map[int64]uint64{}, lastDraft: map[int64]uint64{}}
 	for i := range d.primary.rows[schema.Rows:] {
 		d.primary.rows[schema.Rows+int64(i)] = 1
 	}

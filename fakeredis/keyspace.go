@@ -69,7 +69,6 @@ func newKeyspace(s *store, config Config, shard int) keyspace {
 		return (limit + int64(shard)) / int64(config.Shards)
 	}
 	return keyspace{
-		slots: make([]slot, 0, min(s.rows, 1<<17)/int64(config.Shards)), // untouched memory is free, and copying isn't
 		store: s, maxKeys: share(config.MaxKeys), maxBytes: share(config.MaxMemory),
 		policy: policyOf(config), oldest: nowhere, newest: nowhere,
 	}

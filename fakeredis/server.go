@@ -6,7 +6,6 @@ import (
 	"iter"
 	"math"
 	"math/bits"
-	"slices"
 	"time"
 
 	"example.com/cachelab/internal/memory"
@@ -181,7 +180,9 @@ func (s *Server) Reserve(keys int64) {
 	each := float64(keys) / float64(len(s.shards))
 	for i := range s.shards {
 		ks := &s.shards[i].keyspace
-		ks.slots = slices.Grow(ks.slots, max(0, int(min(int64(each+6*math.Sqrt(each)), ks.maxKeys, ks.maxBytes/keyBytes))-len(ks.slots)))
+		if room := min(int64(each+6*math.Sqrt(each)), ks.maxKeys, ks.maxBytes/keyBytes); room > int64(cap(ks.slots)) {
+			ks.slots = append(memory.Table[slot](0, room), ks.slots...)
+		}
 	}
 }
 

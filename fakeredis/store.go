@@ -1,6 +1,7 @@
 package fakeredis
 
 import (
+	"example.com/cachelab/internal/memory"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
@@ -71,7 +72,7 @@ func (s *store) setPosition(k strategies.Key, at int32) {
 		s.plain[k.ID-1] = at + 1
 	case s.isDense(k):
 		if s.dense[variant(k)] == nil {
-			s.dense[variant(k)] = make([]int32, s.rows)
+			s.dense[variant(k)] = memory.Table[int32](s.rows, s.rows)
 			s.plain = s.dense[0]
 		}
 		s.dense[variant(k)][k.ID-1] = at + 1

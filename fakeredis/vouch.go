@@ -25,7 +25,7 @@ func (v voucher) lastsAt(t time.Duration) bool {
 // AcceptVouchers must come before the other methods in this file.
 func (s *Server) AcceptVouchers() {
 	if s.store.vouchers == nil {
-		s.store.vouchers = make([]voucher, s.store.rows)
+		s.store.vouchers = memory.Table[voucher](s.store.rows, s.store.rows)
 	}
 }
 

@@ -123,7 +123,7 @@ type Judge struct {
 // New returns a judge of items that are all at FirstVersion.
 func New(layout Layout) *Judge {
 	items := int64(1+layout.Parts)*layout.Rows + layout.Pages
-	j := &Judge{Layout: layout, items: make([]history, items), lastStep: make([]uint32, items), log: newLog(), drafts: newDrafts()}
+	j := &Judge{Layout: layout, items: memory.Table[history](items, items), lastStep: memory.Table[uint32](items, items), log: newLog(), drafts: newDrafts()}
 	if layout.Parts > 0 {
 		j.changed = make([]uint32, items)
 	}

@@ -19,3 +19,6 @@ func usage() (resident, addressesLeft int64) {
 	page := int64(os.Getpagesize())
 	return resident * page, int64(min(limit.Cur, math.MaxInt64)) - mapped*page
 }
+
+// Go aligns a large allocation to a page. The request is only a hint.
+func askForHugePages(memory []byte) { _ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE) }

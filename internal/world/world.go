@@ -10,6 +10,7 @@ import (
 	"example.com/cachelab/fakeredis"
 	"example.com/cachelab/internal/fakequeue"
 	"example.com/cachelab/internal/judge"
+	"example.com/cachelab/internal/memory"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
@@ -135,6 +136,10 @@ func newWorld(cell Cell) *world {
 	if w.keys = w.redis; cell.Real != nil {
 		w.keys = cell.Real
 		w.redis.RelayTo(cell.Real)
+	}
+	// Untouched memory is free, and copying isn't. Few runs cache more keys than this.
+	if keys := min(layout.Rows, int64(c.Requests()/2)); memory.Has(4 * keys * fakeredis.KeyBytes(0)) {
+		w.redis.Reserve(keys)
 	}
 	w.workers.New, w.timers.New, w.receipts.New = w.newWorker, w.newTimer, func() *receipt { return &receipt{world: w} }
 	w.redis.MaxInFlight, w.db.MaxRecords, w.queue.MaxMessages = c.App.MaxInFlight, c.App.MaxInFlight, c.App.MaxInFlight
