@@ -17,7 +17,8 @@ type store struct {
 	dense  map[uint32][]int32
 	sparse map[sparseKey]int32
 
-	vouchers []voucher // by id, for plain keys
+	vouchers  []voucher
+	vouchable uint64 // rows
 
 	extras   map[sparseKey]extra
 	trackers map[sparseKey][]int
