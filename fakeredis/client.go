@@ -31,6 +31,7 @@ type EarlyReader interface {
 
 // A Client is one process's connection.
 type Client struct {
+	Port
 	Observer Observer
 	// Instant makes commands take no time, for setting up a run.
 	Instant bool
@@ -44,51 +45,40 @@ type Client struct {
 	proc              *sim.Proc
 	sentAt, arrivesAt time.Duration // of the latest command
 	firstTrip         uint64        // unless zero, decides the next command's way there
-	opening           *command      // between a Begin and its End
+	opening           *command      // the latest
 }
-
-var _ strategies.Cache = (*Client)(nil)
 
 // NewClient returns a connection for the process.
 func (s *Server) NewClient(p *sim.Proc, observer Observer) *Client {
-	return &Client{server: s, proc: p, Observer: observer, Tracker: -1}
+	c := &Client{server: s, proc: p, Observer: observer, Tracker: -1}
+	c.carrier = c
+	return c
 }
 
-func (c *Client) command(op op, key strategies.Key) *command {
+func (c *Client) open(op Op, key strategies.Key) *exchange {
 	cmd := c.server.commands.Get()
 	if key.Space != strategies.SpaceFilter {
 		key.Space += c.Prefix
 	}
-	cmd.op, cmd.key, cmd.err, cmd.early, cmd.tracker = op, key, nil, nil, c.Tracker
-	return cmd
-}
-
-func (c *Client) tokenCommand(op op, key strategies.Key, token strategies.Token, ttl time.Duration) *command {
-	cmd := c.command(op, key)
-	c.server.Uses.Conditions = true
-	cmd.put, cmd.entry = strategies.Put{TTL: ttl, IfToken: token}, strategies.Entry{}
-	return cmd
-}
-
-func (c *Client) putCommand(key strategies.Key, put *strategies.Put) *command {
-	cmd := c.command(opPut, key)
-	if cmd.put = *put; put.HasConditions() {
-		c.server.Uses.Conditions = true
+	if c.server.Watch != nil {
+		cmd.exchange = exchange{} // or its watcher would be shown what is left of others
 	}
-	return cmd
+	c.opening, cmd.Op, cmd.Key, cmd.Err, cmd.early, cmd.tracker = cmd, op, key, nil, nil, c.Tracker
+	return &cmd.exchange
 }
 
-// do sends the command and waits. The reply is good until the next command.
-func (c *Client) do(cmd *command) error {
-	s, late := c.server, c.proc.Err()
+// send waits for the reply.
+func (c *Client) send() error {
+	s, cmd, late := c.server, c.opening, c.proc.Err()
+	s.Uses.note(&cmd.Command)
 	var refusal error
 	switch {
 	// A timeout doesn't stop a release, but a crash does.
-	case late != nil && (cmd.op != opRelease || errors.Is(late, sim.ErrKilled)):
+	case late != nil && (cmd.Op != OpRelease || errors.Is(late, sim.ErrKilled)):
 		refusal = late
 	case c.Instant:
 		cmd.applyAtOnce()
-		refusal = cmd.err
+		refusal = cmd.Err
 	case s.commands.InUse() > s.MaxInFlight:
 		c.Observer.Overflowed()
 		refusal = errBacklog
@@ -96,7 +86,7 @@ func (c *Client) do(cmd *command) error {
 		if refusal = c.Observer.MaySend(); refusal != nil {
 			break
 		}
-		if c.send(cmd); late == nil {
+		if c.dispatch(cmd); late == nil {
 			return c.receive(cmd, c.proc.Wait())
 		}
 		c.Observer.CommandEnded(NotAwaited, nil)
@@ -119,7 +109,7 @@ func (s *Server) Trip(route uint32) time.Duration { return s.network.For(spread(
 // spread is never zero, and tells nothing of the high bits, which pick the instance.
 func spread(route uint32) uint64 { return (uint64(route) + 1) * 0x9e3779b97f4a7c15 }
 
-func (c *Client) send(cmd *command) {
+func (c *Client) dispatch(cmd *command) {
 	s := c.server
 	var trip time.Duration
 	if c.firstTrip == 0 {
@@ -128,7 +118,7 @@ func (c *Client) send(cmd *command) {
 		trip = s.network.For(c.firstTrip)
 	}
 	arrival := s.kernel.Now() + trip
-	if cmd.op == opRelease {
+	if cmd.Op == OpRelease {
 		arrival = max(arrival, c.arrivesAt) // or it could overtake the claim it undoes
 	}
 	c.address(cmd, s.kernel.Now(), arrival)
@@ -147,7 +137,7 @@ func (c *Client) address(cmd *command, sentAt, arrival time.Duration) {
 func (c *Client) receive(cmd *command, err error) error {
 	if err == nil { // otherwise the command is still the server's
 		c.server.commands.Put(cmd)
-		err = cmd.err
+		err = cmd.Err
 	}
 	c.Observer.CommandEnded(c.server.kernel.Now()-c.sentAt, err)
 	return err
@@ -161,15 +151,15 @@ func (c *Client) Room() bool { return c.server.commands.InUse() < c.server.MaxIn
 
 // BeginGet sends a GET, and returns when it will reach its shard.
 func (c *Client) BeginGet(key strategies.Key, early EarlyReader) time.Duration {
-	c.opening = c.command(opGet, key)
+	c.open(OpGet, key)
 	c.opening.early = early
-	c.send(c.opening)
+	c.dispatch(c.opening)
 	return c.arrivesAt
 }
 
 // DeliverGet is a BeginGet that was due at sentAt, and reaches its shard now.
 func (c *Client) DeliverGet(key strategies.Key, early EarlyReader, sentAt time.Duration) {
-	c.opening = c.command(opGet, key)
+	c.open(OpGet, key)
 	c.opening.early = early
 	c.address(c.opening, sentAt, c.server.kernel.Now())
 	c.opening.arrive()
@@ -179,16 +169,15 @@ func (c *Client) DeliverGet(key strategies.Key, early EarlyReader, sentAt time.D
 func (c *Client) EndGet(found *strategies.Entry) error {
 	err := c.receive(c.opening, c.proc.Woken())
 	if err == nil {
-		*found = c.opening.entry
+		*found = c.opening.Entry
 	}
 	return err
 }
 
 // BeginFilterHas asks a filter about an id.
 func (c *Client) BeginFilterHas(key strategies.Key, id int64) {
-	c.opening = c.command(opFilterHas, key)
-	c.opening.edit.ID = id
-	c.send(c.opening)
+	c.open(OpFilterHas, key).Edit.ID = id
+	c.dispatch(c.opening)
 }
 
 // EndFilterHas returns the filter's answer.
@@ -196,14 +185,15 @@ func (c *Client) EndFilterHas() strategies.Membership {
 	if c.receive(c.opening, c.proc.Woken()) != nil {
 		return strategies.NoAnswer
 	}
-	return c.opening.membership
+	return c.opening.Membership
 }
 
 // BeginPut sends a SET.
 func (c *Client) BeginPut(key strategies.Key, put *strategies.Put) {
-	c.opening = c.putCommand(key, put)
-	c.send(c.opening)
+	c.open(OpPut, key).Put = *put
+	c.server.Uses.note(&c.opening.Command)
+	c.dispatch(c.opening)
 }
 
 // EndPut reports whether the entry was stored.
-func (c *Client) EndPut() bool { return c.receive(c.opening, c.proc.Woken()) == nil && c.opening.ok }
+func (c *Client) EndPut() bool { return c.receive(c.opening, c.proc.Woken()) == nil && c.opening.OK }

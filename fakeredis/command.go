@@ -8,23 +8,6 @@ import (
 	"example.com/cachelab/strategies"
 )
 
-type op uint8
-
-const (
-	opGet op = iota
-	opPut
-	opDrop
-	opClaim
-	opLock
-	opExpire
-	opRelease
-	opFilterHas
-	opFilterBegin
-	opFilterFill
-	opFilterEdit
-	opPublish
-)
-
 var (
 	errDown    = fmt.Errorf("the command failed: Redis is %w", strategies.ErrUnavailable)
 	errTimeout = fmt.Errorf("no reply in time: Redis is %w", strategies.ErrUnavailable)
@@ -39,25 +22,8 @@ type command struct {
 	sentAt         time.Duration
 	tracker        int // the subscriber to tell of changes to the key, or -1
 	early          EarlyReader
-
-	op    op
-	key   strategies.Key
-	entry strategies.Entry // seen on the way in, found on the way out
-	put   strategies.Put   // its TTL and IfToken serve every operation that has them
-	drop  strategies.Drop
-
-	err        error
-	ok         bool
-	claim      strategies.Claim
-	membership strategies.Membership
-
-	last   bool
-	edit   strategies.FilterEdit
-	ids    []int64
-	shape  strategies.FilterShape
-	notice strategies.Notice
-
-	watcher Watcher
+	watcher        Watcher
+	exchange
 }
 
 func (s *Server) newCommand() *command {
@@ -78,11 +44,11 @@ func (f *Fault) slow(d time.Duration) time.Duration {
 
 func (c *command) arrive() {
 	s := c.server
-	sh, now := &s.shards[s.ShardOf(c.key)], s.kernel.Now()
+	sh, now := &s.shards[s.ShardOf(c.Key)], s.kernel.Now()
 	var replyAt time.Duration
 	switch {
-	case sh.Down || c.op == opDrop && s.chance.Happens(sh.LostDeletes):
-		c.err, replyAt = errDown, max(now, sh.HangsUntil)+s.network.Draw()
+	case sh.Down || c.Op == OpDrop && s.chance.Happens(sh.LostDeletes):
+		c.Err, replyAt = errDown, max(now, sh.HangsUntil)+s.network.Draw()
 	case s.remote != nil:
 		c.relay()
 		return
@@ -93,12 +59,12 @@ func (c *command) arrive() {
 		c.show()
 	}
 	if s.Timeout > 0 && replyAt > c.sentAt+s.Timeout {
-		c.err, replyAt = errTimeout, c.sentAt+s.Timeout
+		c.Err, replyAt = errTimeout, c.sentAt+s.Timeout
 	}
-	if c.err != nil {
-		c.entry = strategies.Entry{}
+	if c.Err != nil {
+		c.Entry = strategies.Entry{}
 	}
-	if c.early != nil && c.caller.Awaited() && c.early.ReadEarly(&c.entry, replyAt) {
+	if c.early != nil && c.caller.Awaited() && c.early.ReadEarly(&c.Entry, replyAt) {
 		s.commands.Put(c)
 		return
 	}
@@ -110,16 +76,16 @@ func (c *command) arrive() {
 func (c *command) serve(sh *shard, now time.Duration) time.Duration {
 	s, start := c.server, max(now, sh.busyUntil)
 	bytes := c.count(c.apply(sh, start))
-	if c.op == opPublish {
+	if c.Op == OpPublish {
 		bytes += noticeBytes * int64(s.Subscribers)
 	}
 	cost := s.service
-	if c.op != opGet && c.isScript() {
+	if c.Op != OpGet && c.isScript() {
 		cost = s.scriptService
 	}
 	sh.occupy(start, sh.slow(cost)+transfer(bytes, s.nanosPerByte))
-	if c.op == opPublish {
-		s.broadcast(sh, c.notice, sh.busyUntil)
+	if c.Op == OpPublish {
+		s.broadcast(sh, c.Notice, sh.busyUntil)
 	}
 	// A slow network's whole round trip is charged to the way back.
 	outward := now - c.sentAt
@@ -128,12 +94,12 @@ func (c *command) serve(sh *shard, now time.Duration) time.Duration {
 
 // isScript reports whether a real server would need one.
 func (c *command) isScript() bool {
-	switch c.op {
-	case opPut:
-		return c.put.HasConditions() || c.server.Uses.Holds
-	case opDrop:
-		return c.drop != strategies.Drop{}
-	case opGet, opLock, opFilterHas, opPublish:
+	switch c.Op {
+	case OpPut:
+		return c.Put.HasConditions() || c.server.Uses.Holds
+	case OpDrop:
+		return c.Drop != strategies.Drop{}
+	case OpGet, OpLock, OpFilterHas, OpPublish:
 		return false
 	default:
 		return true
@@ -151,7 +117,7 @@ func (c *command) count(in, out int64) int64 {
 	usage.Commands++
 	usage.BytesIn += in + commandBytes
 	usage.BytesOut += out + replyBytes
-	s.profile.count(c.key)
+	s.profile.count(c.Key)
 	return in + commandBytes + out + replyBytes
 }
 

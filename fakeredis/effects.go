@@ -8,52 +8,52 @@ import (
 
 // apply gives a command its effect, and returns the bytes of payload that came in and go out.
 func (c *command) apply(sh *shard, now time.Duration) (in, out int64) {
-	switch ks := &sh.keyspace; c.op {
-	case opGet:
+	switch ks := &sh.keyspace; c.Op {
+	case OpGet:
 		c.get(ks, now)
-		return 0, int64(c.entry.Size)
-	case opPut:
+		return 0, int64(c.Entry.Size)
+	case OpPut:
 		c.set(ks, now)
-		return int64(c.put.Entry.Size), 0
-	case opDrop:
+		return int64(c.Put.Entry.Size), 0
+	case OpDrop:
 		c.invalidate(ks, now)
-	case opClaim, opLock:
+	case OpClaim, OpLock:
 		c.plantToken(ks, now)
-		return 0, int64(c.entry.Size)
-	case opExpire:
+		return 0, int64(c.Entry.Size)
+	case OpExpire:
 		if at := c.owned(ks, now); at != nowhere {
 			x := ks.extraOf(&ks.slots[at])
-			x.tokenUntil = expiryOf(now, c.put.TTL)
+			x.tokenUntil = expiryOf(now, c.Put.TTL)
 			ks.setExtra(&ks.slots[at], x)
 		}
-	case opRelease:
+	case OpRelease:
 		if at := c.owned(ks, now); at != nowhere {
 			ks.voidToken(at)
 		}
-	case opFilterHas:
+	case OpFilterHas:
 		c.filterHas(ks, now)
-	case opFilterBegin:
+	case OpFilterBegin:
 		c.filterBegin(ks, now)
-	case opFilterFill:
+	case OpFilterFill:
 		c.filterFill(ks, now)
-		return idBytes * int64(len(c.ids)), 0
-	case opFilterEdit:
+		return idBytes * int64(len(c.IDs)), 0
+	case OpFilterEdit:
 		c.filterEdit(ks, now)
-	case opPublish:
+	case OpPublish:
 	}
 	return 0, 0
 }
 
 func (c *command) get(ks *keyspace, now time.Duration) {
 	ks.store.usage.Gets++
-	at := ks.find(c.key, now)
+	at := ks.find(c.Key, now)
 	if at == nowhere {
-		c.entry = strategies.Entry{}
+		c.Entry = strategies.Entry{}
 		return
 	}
-	if c.entry = ks.slots[at].entry; c.entry.Has {
+	if c.Entry = ks.slots[at].entry; c.Entry.Has {
 		if ks.store.usage.Hits++; c.tracker >= 0 {
-			c.server.Track(c.key, c.tracker)
+			c.server.Track(c.Key, c.tracker)
 		}
 	}
 }
@@ -62,56 +62,56 @@ func (c *command) set(ks *keyspace, now time.Duration) {
 	var old strategies.Entry
 	var x extra
 	// A look that counts as no use, since the put itself will.
-	if at := ks.store.position(c.key); at != nowhere {
+	if at := ks.store.position(c.Key); at != nowhere {
 		if x = ks.extraOf(&ks.slots[at]); now < x.entryUntil {
 			old = ks.slots[at].entry
 		}
 	}
-	switch put := &c.put; {
+	switch put := &c.Put; {
 	case old.Held:
-		c.ok = false
+		c.OK = false
 	case put.IfToken != 0 && (x.token != put.IfToken || now >= x.tokenUntil):
-		c.ok = false
+		c.OK = false
 	case put.IfVersion != 0:
-		c.ok = old.Version == put.IfVersion
+		c.OK = old.Version == put.IfVersion
 	default:
-		c.ok = !put.IfNewer || old.Version <= put.Entry.Version
+		c.OK = !put.IfNewer || old.Version <= put.Entry.Version
 	}
-	if !c.ok {
+	if !c.OK {
 		return
 	}
-	if ks.put(c.key, c.put, now) == nil {
-		c.err = strategies.ErrOutOfMemory
+	if ks.put(c.Key, c.Put, now) == nil {
+		c.Err = strategies.ErrOutOfMemory
 		return
 	}
-	c.server.profile.noteSize(c.key, int64(c.put.Entry.Size))
+	c.server.profile.noteSize(c.Key, int64(c.Put.Entry.Size))
 }
 
 func (c *command) invalidate(ks *keyspace, now time.Duration) {
-	at := ks.find(c.key, now)
-	if c.ok = at != nowhere; c.ok && c.drop.Keep && c.drop.Hold == 0 && ks.slots[at].entry.Has {
+	at := ks.find(c.Key, now)
+	if c.OK = at != nowhere; c.OK && c.Drop.Keep && c.Drop.Hold == 0 && ks.slots[at].entry.Has {
 		marked := ks.slots[at].entry
 		marked.Marked = true
 		ks.setEntry(&ks.slots[at], marked)
 		ks.voidToken(at)
 		return
 	}
-	if c.ok {
+	if c.OK {
 		ks.remove(at)
 	}
 	// The entry goes first, so that it is gone even if there is no room for the marker.
-	if c.drop.Hold > 0 {
-		ks.put(c.key, strategies.Put{Entry: strategies.Entry{Held: true}, TTL: c.drop.Hold}, now)
+	if c.Drop.Hold > 0 {
+		ks.put(c.Key, strategies.Put{Entry: strategies.Entry{Held: true}, TTL: c.Drop.Hold}, now)
 	}
 }
 
 // owned returns the key's position if it holds the command's token.
 func (c *command) owned(ks *keyspace, now time.Duration) int32 {
-	at := ks.find(c.key, now)
+	at := ks.find(c.Key, now)
 	if at == nowhere {
 		return nowhere
 	}
-	if x := ks.extraOf(&ks.slots[at]); x.token != c.put.IfToken || now >= x.tokenUntil {
+	if x := ks.extraOf(&ks.slots[at]); x.token != c.Put.IfToken || now >= x.tokenUntil {
 		return nowhere
 	}
 	return at
@@ -126,28 +126,27 @@ func (ks *keyspace) voidToken(at int32) {
 }
 
 func (c *command) plantToken(ks *keyspace, now time.Duration) {
-	seen := c.entry
-	c.entry, c.claim = strategies.Entry{}, strategies.Taken
-	if at := ks.find(c.key, now); at != nowhere {
+	c.Entry, c.Claim, c.OK = strategies.Entry{}, strategies.Taken, false
+	if at := ks.find(c.Key, now); at != nowhere {
 		s := &ks.slots[at]
-		switch c.entry = s.entry; {
-		case c.entry.Held:
-			c.claim = strategies.Held
+		switch c.Entry = s.entry; {
+		case c.Entry.Held:
+			c.Claim = strategies.Held
 			return
-		case c.op == opClaim && c.entry.Replaces(seen):
-			c.claim = strategies.Changed
+		case c.Op == OpClaim && c.Entry.Replaces(c.Seen):
+			c.Claim = strategies.Changed
 			return
 		case now < ks.extraOf(s).tokenUntil:
 			return
 		}
 	}
-	s := ks.findOrAdd(c.key, 0, now)
+	s := ks.findOrAdd(c.Key, 0, now)
 	if s == nil {
-		c.err = strategies.ErrOutOfMemory
+		c.Err = strategies.ErrOutOfMemory
 		return
 	}
 	x := ks.extraOf(s)
-	x.token, x.tokenUntil = c.put.IfToken, expiryOf(now, c.put.TTL)
+	x.token, x.tokenUntil = c.Put.IfToken, expiryOf(now, c.Put.TTL)
 	ks.setExtra(s, x)
-	c.claim = strategies.Granted
+	c.Claim, c.OK = strategies.Granted, true
 }

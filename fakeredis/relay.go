@@ -30,12 +30,6 @@ type Errand interface {
 	Done(failure error) func()
 }
 
-// Uses says what a run has asked of Redis, besides GET, SET and DEL.
-type Uses struct {
-	Conditions, Holds, Filters bool
-	Notices, Tracking          bool
-}
-
 // An errand has its own copy of the command, whose caller may give up and reuse the original.
 type errand struct {
 	command
@@ -50,80 +44,47 @@ func (c *command) relay() {
 		c.early.ReadEarly(&strategies.Entry{}, s.kernel.Now()) // nothing is found before its reply
 	}
 	e := &errand{command: *c, original: c}
-	e.ids = slices.Clone(c.ids)
+	e.IDs = slices.Clone(c.IDs)
 	if s.Timeout > 0 {
 		s.kernel.At(c.sentAt+s.Timeout, e.timeOut)
 	}
-	switch token := c.put.IfToken; {
-	case c.op == opClaim || c.op == opLock:
+	switch token := c.Put.IfToken; {
+	case c.Op == OpClaim || c.Op == OpLock:
 		s.claiming[token] = e
-	case c.op == opRelease && s.claiming[token] != nil:
+	case c.Op == OpRelease && s.claiming[token] != nil:
 		s.claiming[token].release = e
 		return
 	}
 	s.remote.Send(e)
 }
 
-func (e *errand) Gets() (strategies.Key, int, bool) { return e.key, e.tracker, e.op == opGet }
+func (e *errand) Gets() (strategies.Key, int, bool) { return e.Key, e.tracker, e.Op == OpGet }
 
 func (e *errand) Done(failure error) func() {
 	if failure != nil {
-		e.err = failure
+		e.Err = failure
 	}
 	return e.finish
 }
 
-// Perform is the inverse of port.go.
-func (c *command) Perform(to strategies.Cache) {
-	switch token, ttl := c.put.IfToken, c.put.TTL; c.op {
-	case opGet:
-		c.entry, c.err = to.Get(c.key)
-	case opPut:
-		c.ok, c.err = to.Put(c.key, c.put)
-	case opDrop:
-		c.ok, c.err = to.Drop(c.key, c.drop)
-	case opClaim:
-		c.claim, c.entry, c.err = to.Claim(c.key, c.entry, token, ttl)
-	case opLock:
-		c.claim = strategies.Taken
-		if c.ok, c.err = to.Lock(c.key, token, ttl); c.ok {
-			c.claim = strategies.Granted
-		}
-	case opExpire:
-		c.err = to.Expire(c.key, token, ttl)
-	case opRelease:
-		to.Release(c.key, token)
-	case opFilterHas:
-		c.membership, c.err = to.FilterHas(c.key, c.edit.ID)
-	case opFilterBegin:
-		c.ok, c.err = to.FilterBegin(c.key, c.shape, token, ttl)
-	case opFilterFill:
-		c.ok, c.err = to.FilterFill(c.key, token, c.ids, c.last, ttl)
-	case opFilterEdit:
-		c.edit.Filter, c.err = to.FilterEdit(c.key, c.edit)
-	case opPublish:
-		c.err = to.Publish(c.notice)
-	}
-}
-
 func (e *errand) finish() {
 	s := e.server
-	if token := e.put.IfToken; s.claiming[token] == e {
+	if token := e.Put.IfToken; s.claiming[token] == e {
 		delete(s.claiming, token)
 	}
 	if e.release != nil {
 		s.remote.Send(e.release)
 	}
-	if e.err == nil {
+	if e.Err == nil {
 		e.countServed()
 	}
 	if e.original == nil {
 		return
 	}
-	sh := &s.shards[s.ShardOf(e.key)]
+	sh := &s.shards[s.ShardOf(e.Key)]
 	if replyAt := e.sentAt + sh.Delay + sh.slow(s.kernel.Now()-e.sentAt); s.Timeout == 0 || replyAt <= e.sentAt+s.Timeout {
 		c := e.original
-		c.entry, c.ok, c.claim, c.membership, c.edit, c.err = e.entry, e.ok, e.claim, e.membership, e.edit, e.err
+		c.Reply = e.Reply
 		if e.original = nil; replyAt == s.kernel.Now() {
 			c.answer()
 		} else {
@@ -134,27 +95,27 @@ func (e *errand) finish() {
 
 func (e *errand) timeOut() {
 	if c := e.original; c != nil {
-		e.original, c.entry, c.err = nil, strategies.Entry{}, errTimeout
+		e.original, c.Entry, c.Err = nil, strategies.Entry{}, errTimeout
 		c.answer()
 	}
 }
 
 func (e *errand) countServed() {
 	usage, in, out := &e.server.store.usage, int64(0), int64(0)
-	switch e.op {
-	case opGet:
-		if usage.Gets++; e.entry.Has {
+	switch e.Op {
+	case OpGet:
+		if usage.Gets++; e.Entry.Has {
 			usage.Hits++
 		}
 		fallthrough
-	case opClaim:
-		out = int64(e.entry.Size)
-	case opPut:
-		if in = int64(e.put.Entry.Size); e.ok {
-			e.server.profile.noteSize(e.key, in)
+	case OpClaim:
+		out = int64(e.Entry.Size)
+	case OpPut:
+		if in = int64(e.Put.Entry.Size); e.OK {
+			e.server.profile.noteSize(e.Key, in)
 		}
-	case opFilterFill:
-		in = idBytes * int64(len(e.ids))
+	case OpFilterFill:
+		in = idBytes * int64(len(e.IDs))
 	default:
 	}
 	e.count(in, out)
@@ -169,12 +130,12 @@ func (s *Server) RelayTo(remote Remote) {
 
 func (c *command) applyAtOnce() {
 	s := c.server
-	if s.remote != nil && c.key.Space == strategies.SpaceFilter && c.op != opPublish {
+	if s.remote != nil && c.Key.Space == strategies.SpaceFilter && c.Op != OpPublish {
 		if twin, cache := *c, s.remote.Cache(); cache != nil {
 			twin.Perform(cache)
 		}
 	}
-	c.apply(&s.shards[s.ShardOf(c.key)], s.kernel.Now())
+	c.apply(&s.shards[s.ShardOf(c.Key)], s.kernel.Now())
 }
 
 // Entries yields each cached entry with what is left of its TTL.

@@ -230,7 +230,7 @@ func (s *Server) Cached() iter.Seq2[strategies.Key, strategies.Entry] {
 func (s *Server) InTransit() iter.Seq2[strategies.Key, strategies.Entry] {
 	return func(yield func(strategies.Key, strategies.Entry) bool) {
 		for _, c := range s.commands.All() {
-			if !yield(c.key, c.put.Entry) || !yield(c.key, c.entry) {
+			if !yield(c.Key, c.Put.Entry) || !yield(c.Key, c.Entry) {
 				return
 			}
 		}

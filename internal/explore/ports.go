@@ -33,7 +33,7 @@ type ports struct{ *liveProcess }
 
 func (in *liveInstance) newProcess() *liveProcess {
 	p := &liveProcess{instance: in}
-	p.Call = strategies.Call{Process: ports{p}, Cache: fakeredis.Port(p.command), DB: ports{p}, Queue: ports{p}}
+	p.Call = strategies.Call{Process: ports{p}, Cache: fakeredis.PortTo(p.command), DB: ports{p}, Queue: ports{p}}
 	return p
 }
 

@@ -51,7 +51,7 @@ func (w *world) newWorker() *worker {
 func (w *world) workerOn(p *sim.Proc) *worker {
 	wk := &worker{world: w, proc: p}
 	wk.cache, wk.db = w.redis.NewClient(p, wk), w.db.NewClient(p, wk)
-	wk.call = strategies.Call{Process: wk, Cache: wk.cache, DB: database{wk.db, wk}, Queue: wk}
+	wk.call = strategies.Call{Process: wk, Cache: &wk.cache.Port, DB: database{wk.db, wk}, Queue: wk}
 	return wk
 }
 
