@@ -66,8 +66,9 @@ func TestResultsOfTheFirstReleaseOpenWhole(t *testing.T) {
 	contains(t, is["charts/db-load-point2.svg"], ">wipe<", ">warm-up<", "Seed 7, in windows of 300ms")
 
 	cachelab(t, 0, "run", filepath.Join(old, "experiment.toml"), "--out", "today")
-	if c := comparison(t, 0, old, "today"); len(c.Rows) != 4 || c.Count(results.Same) < 40 {
-		t.Errorf("%d rows, with %d figures the same", len(c.Rows), c.Count(results.Same))
+	// Today's program meets the same requests, and draws its latencies in another order.
+	if c := comparison(t, 0, old, "today"); len(c.Rows) != 4 || c.Count(results.Same) == 0 || c.Count(results.Better)+c.Count(results.Worse) > 0 {
+		t.Errorf("%d rows, with %d figures the same, %d better and %d worse", len(c.Rows), c.Count(results.Same), c.Count(results.Better), c.Count(results.Worse))
 	}
 	cachelab(t, 0, "run", filepath.Join(old, "experiment.toml"), "--out", "slow", "--set", "db.query=20ms")
 	out, _ = cachelab(t, 1, "compare", old, "slow", "--out", "changes")
