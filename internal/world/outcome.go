@@ -20,6 +20,8 @@ type Outcome struct {
 	Answer          strategies.Entry
 	Err             error
 	Stale, Degraded bool
+	// Age is a stale read's, or judge.NoAge if no write outdated its answer.
+	Age time.Duration
 }
 
 // countLookup counts what a read's first attempt found.
@@ -37,7 +39,7 @@ func (wk *worker) countLookup() {
 // conclude records the request's end, and frees its worker.
 func (wk *worker) conclude(err error, endedAt time.Duration) {
 	w, account := wk.world, wk.account
-	series, latency, stale := metrics.ReadLatency, endedAt-wk.At, false
+	series, latency, stale, age := metrics.ReadLatency, endedAt-wk.At, false, time.Duration(0)
 	degraded := err == nil && wk.call.Facts.Has(strategies.Degraded)
 	if w.Real != nil {
 		latency += w.Real.Behind() // or a stall would show only in requests that reach Redis
@@ -53,11 +55,11 @@ func (wk *worker) conclude(err error, endedAt time.Duration) {
 		account.CountIf(metrics.Timeouts, errors.Is(err, sim.ErrDeadline))
 		account.CountIf(metrics.Rejected, errors.Is(err, strategies.ErrRejected))
 	case !wk.Writes():
-		stale = wk.judgeAnswer(endedAt)
+		stale, age = wk.judgeAnswer(endedAt)
 	}
 	account.Record(series, latency)
 	if w.Witness != nil {
-		w.Witness(Outcome{wk.Request, endedAt, latency, wk.call.Answer, err, stale, degraded})
+		w.Witness(Outcome{wk.Request, endedAt, latency, wk.call.Answer, err, stale, degraded, age})
 	}
 	if wk.feed.clients > 0 {
 		wk.feed.clientIsFree(wk.At, endedAt, err == nil && !degraded)
@@ -66,7 +68,7 @@ func (wk *worker) conclude(err error, endedAt time.Duration) {
 	wk.release()
 }
 
-func (wk *worker) judgeAnswer(endedAt time.Duration) (stale bool) {
+func (wk *worker) judgeAnswer(endedAt time.Duration) (stale bool, age time.Duration) {
 	j, c, counts := wk.world.judge, &wk.call, &wk.account.Counts
 	version := c.Answer.Version
 	if counts[metrics.AnsweredReads]++; c.Answer.Null || c.Facts.Has(strategies.Spared) {
@@ -79,7 +81,7 @@ func (wk *worker) judgeAnswer(endedAt time.Duration) (stale bool) {
 	var verdict judge.Verdict
 	if len(c.Parts) == 0 {
 		if wk.floor.Admits(version) && j.Knows(wk.item, version) {
-			return false
+			return false, 0
 		}
 		verdict = j.Answer(wk.item, version, wk.floor, wk.At)
 	}
@@ -92,7 +94,7 @@ func (wk *worker) judgeAnswer(endedAt time.Duration) (stale bool) {
 		verdict = verdict.And(ofPart)
 	}
 	if !verdict.Stale && !verdict.Backward && !verdict.Dirty {
-		return false
+		return false, 0
 	}
 	counts.CountIf(metrics.BackwardReads, verdict.Backward)
 	counts.CountIf(metrics.DirtyReads, verdict.Dirty)
@@ -106,5 +108,5 @@ func (wk *worker) judgeAnswer(endedAt time.Duration) (stale bool) {
 			wk.account.Record(metrics.StaleAge, verdict.Age)
 		}
 	}
-	return verdict.Stale
+	return verdict.Stale, verdict.Age
 }
