@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"example.com/cachelab/internal/browsertest"
+	"example.com/cachelab/internal/report/page"
 	"example.com/cachelab/lab/results"
 )
 
@@ -105,7 +106,8 @@ func TestTheReportInABrowser(t *testing.T) {
 	tab.Press(".plot", strings.Repeat(kb.ArrowRight, 21), "+")
 	holds("the timelines share a cursor and a zoom", `charts.slice(0, 3).every(u => u.cursor.idx == 20 && Math.abs(u.scales.x.max - u.scales.x.min - 2) < 1e-9)`)
 	texts(".readout b", "2–2.1s · "+markup)
-	tab.Press(".plot", "0")
+	tab.Press(".plot", strings.Repeat(kb.ArrowLeft, 5), "0")
+	holds("the cursor keeps its time through a zoom", `charts.slice(0, 3).every(u => u.cursor.idx == 15)`)
 	area := browsertest.Eval[struct{ X, Y, Width float64 }](tab, `charts[0].over.getBoundingClientRect().toJSON()`)
 	x, y := area.X+area.Width/4, area.Y+20
 	tab.Do(chromedp.MouseEvent("mouseMoved", x, y), chromedp.MouseEvent(chromedp.MousePressed, x, y, chromedp.ButtonLeft),
@@ -116,19 +118,21 @@ func TestTheReportInABrowser(t *testing.T) {
 
 	tab.Press(`[data-step=start]`, kb.Enter, kb.ArrowRight)
 	holds("the diagram steps", `document.querySelectorAll(".step:not(.later)").length == 1 && document.querySelectorAll(".later").length > 1`)
-	holds("no name became an element", `document.scripts.length == 1 && [...document.images].every(i => i.src.startsWith("data:") && i.naturalWidth > 0)`)
+	tab.Await(`[...document.images].every(i => i.src && i.complete)`)
+	holds("the pictures show", `document.images.length == 21 && [...document.images].every(i => i.naturalWidth > 0)`)
+	holds("no name became an element", `document.scripts.length == 1 && [...document.images].every(i => i.src.startsWith("data:"))`)
 }
 
 func TestADiagramIsOfTheVeryRun(t *testing.T) {
 	r := runPaged(t)
 	const diagram, command = `<g class="step">`, "cachelab explain experiment.toml"
-	if _, page := savePage(t, r); !strings.Contains(page, diagram) || !strings.Contains(page, "served stale on purpose (100%)") {
+	if _, text := savePage(t, r); !strings.Contains(text, diagram) || !strings.Contains(text, "(served stale on purpose)") {
 		t.Error("there is no diagram")
 	}
 	for _, change := range [][2]string{{"writes = 0.1", "writes = 0.2"}, {`"lease"`, `"somebody-elses"`}} {
 		other := *r
 		other.TOML = strings.Replace(r.TOML, change[0], change[1], 1)
-		if _, page := savePage(t, &other); strings.Contains(page, diagram) || !strings.Contains(page, command) {
+		if _, text := savePage(t, &other); strings.Contains(text, diagram) || !strings.Contains(text, command) {
 			t.Errorf("with %s there must be a command in place of the diagram", change[1])
 		}
 	}
@@ -138,10 +142,35 @@ func TestADiagramIsOfTheVeryRun(t *testing.T) {
 		r.Rows[i].Live = &results.LiveRow{LateP99Millis: 7, LateMaxMillis: 9}
 	}
 	r.Rows[5].Live.Troubles = []string{"seed 2: it closed the connection"}
-	_, page := savePage(t, r)
+	_, text := savePage(t, r)
 	for _, want := range []string{"live on Redis 8", "The generator fell behind", "it closed the connection", "--redis URL"} {
-		if !strings.Contains(page, want) || strings.Contains(page, command) {
+		if !strings.Contains(text, want) || strings.Contains(text, command) {
 			t.Errorf("a live run's page must have %q, and no simulated explanation", want)
+		}
+	}
+}
+
+func TestTheReportsDiagramsAreThoseOfItsCommands(t *testing.T) {
+	const source = `
+duration = "3s"
+warmup = "500ms"
+seeds = 2
+data.rows = 200
+workload = [{ rate = 2000, writes = 0.1 }]
+event = [{ kind = "lose-deletes", at = "1s", share = 0.05 }]
+strategy = [{ use = ["ttl-only"] }, { use = ["write-then-delete"] }, { use = ["cdc", "local-cache"] }, { use = ["delayed-double-delete", "singleflight"] }]
+`
+	ctx := t.Context()
+	r := must(must(Parse(ctx, "x.toml", []byte(source), Options{}))(t).Run(ctx, RunOptions{}))(t)
+	cases := page.StaleCases(r)
+	if explainCases(ctx, r, cases, nil); len(cases) != len(r.Rows) {
+		t.Fatalf("%d cases", len(cases))
+	}
+	for _, c := range cases {
+		row := r.Rows[c.Row]
+		x := must(must(Parse(ctx, "x.toml", []byte(source), Options{Strategies: []string{row.Strategy}}))(t).Explain(ctx, ExplainOptions{Seed: c.Seed}))(t)
+		if c.Diagram == nil || c.Diagram.Text() != x.Read.Diagram.Text() || *x.Read.AgeMS != row.Metrics["stale_age_max_ms"].Max {
+			t.Errorf("the report has %+v, and explain\n%s", c.Diagram, x.Read.Diagram.Text())
 		}
 	}
 }

@@ -18,8 +18,8 @@ strategy = [{ use = ["write-then-delete"] }, { use = ["write-then-set"] }]
 "workload.skew" = [0, 0.2, 0.4, 0.6, 0.8, 0.9, 1, 1.1, 1.2, 1.4]
 `
 
-func must[T any](value T, err error) func(*testing.B) T {
-	return func(b *testing.B) T {
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(b testing.TB) T {
 		b.Helper()
 		if err != nil {
 			b.Fatal(err)

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -18,6 +19,22 @@ type Axis struct {
 	Format func(float64) string
 	// Ticks, if set, fixes the ticks, and the range with them.
 	Ticks []Tick
+}
+
+// Title returns the label, with a word on the scale unless it is linear.
+func (a Axis) Title() string {
+	if a.Log {
+		return strings.TrimSpace(a.Label + " (log scale)")
+	}
+	return a.Label
+}
+
+// LogIfSpread takes a log scale for values that are far apart.
+func (a Axis) LogIfSpread(values []float64) Axis {
+	var e extent
+	e.include(values...)
+	a.Log = e.any && e.high >= 50*e.low
+	return a
 }
 
 // A Tick is a labelled position.
@@ -102,6 +119,9 @@ func (a Axis) apply(axis *plot.Axis, ticks []Tick) {
 		axis.Scale = plot.LogScale{}
 	}
 	axis.Tick.Label.Font, axis.Tick.Length, axis.Padding = tickStyle.Font, 4, 0
+	if axis.Tick.Label.YAlign == draw.YTop {
+		axis.Tick.Label.YAlign -= 0.2 // or a tick would run into its label
+	}
 }
 
 func newPlot() *plot.Plot {
@@ -119,11 +139,11 @@ const labelRoom = 20
 func drawLabels(c draw.Canvas, x, y Axis) draw.Canvas {
 	style := labelStyle
 	style.XAlign = draw.XCenter
-	c.FillText(style, vg.Point{X: c.Center().X + labelRoom, Y: c.Min.Y + labelRoom - 6}, fit(style, x.Label, inner))
+	c.FillText(style, vg.Point{X: c.Center().X + labelRoom, Y: c.Min.Y + labelRoom - 6}, fit(style, x.Title(), inner))
 	if y.Label == "" {
 		return draw.Crop(c, 0, 0, labelRoom, 0)
 	}
 	style.Rotation = math.Pi / 2
-	c.FillText(style, vg.Point{X: c.Min.X, Y: c.Center().Y + labelRoom}, y.Label)
+	c.FillText(style, vg.Point{X: c.Min.X, Y: c.Center().Y + labelRoom}, y.Title())
 	return draw.Crop(c, labelRoom, 0, labelRoom, 0)
 }

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A Bar is one value, with an interval if Low < High.
+// A Bar is one value, with an interval if Low < High. One without a name stands close below the last, whose name it shares.
 type Bar struct {
 	Name, Text       string // Text stands at the bar's end
 	Look             Look
@@ -58,6 +58,9 @@ func (b barPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 	name.YAlign, text.YAlign = draw.YCenter, draw.YCenter
 	for i, bar := range b.Bars.Bars {
 		y, end := toY(p.Y.Max-float64(i)-0.5), toX(bar.Value)
+		if bar.Name == "" {
+			y += barRow - barThickness - 1
+		}
 		fill(c, vg.Rectangle{Min: vg.Point{X: c.Min.X, Y: y - barThickness/2}, Max: vg.Point{X: end, Y: y + barThickness/2}}, bar.Look.colour())
 		if bar.Low < bar.High {
 			low := toX(bar.Low)

@@ -13,7 +13,7 @@ import (
 
 // A Tile is one place in a HeatMap.
 type Tile struct {
-	// Winners share the tile in stripes, by their positions in Names. With none it is grey.
+	// Winners share the tile in stripes, by their positions in Names. With none, or too many, it is grey.
 	Winners []int
 	// Name replaces the winners' names, and Value stands below them.
 	Name, Value string
@@ -38,6 +38,7 @@ const (
 	heatAxis    = 20 + labelRoom
 	textRow     = 13
 	textInset   = 5
+	mostStripes = 4
 )
 
 var blankInk = color.Gray{0xee}
@@ -126,7 +127,7 @@ func (h HeatMap) drawTile(c draw.Canvas, tile Tile, r vg.Rectangle) {
 	r = vg.Rectangle{Min: r.Min.Add(vg.Point{X: joint, Y: joint}), Max: r.Max.Sub(vg.Point{X: joint, Y: joint})}
 	if h.Names == nil && tile.Name == "" {
 		fill(c, r, lighten(Look(0).colour(), 0.05+0.65*tile.Heat))
-	} else if tile.Winners == nil {
+	} else {
 		fill(c, r, blankInk)
 	}
 	middle := r.Min.Add(r.Size().Scale(0.5))
@@ -134,10 +135,15 @@ func (h HeatMap) drawTile(c draw.Canvas, tile Tile, r vg.Rectangle) {
 	for i, winner := range tile.Winners {
 		stripe := r
 		stripe.Min.X += r.Size().X * vg.Length(i) / vg.Length(len(tile.Winners))
-		fill(c, stripe, Look(winner).tint())
+		if len(tile.Winners) <= mostStripes {
+			fill(c, stripe, Look(winner).tint())
+		}
 		names, numbers = append(names, h.Names[winner]), append(numbers, strconv.Itoa(winner+1))
 	}
 	lines, labels := []string{}, []string{tile.Name, strings.Join(names, " ~ "), strings.Join(numbers, " ~ "), strings.Join(numbers, ",")}
+	if len(numbers) > mostStripes {
+		labels = append(labels, numbers[0]+" ~ …")
+	}
 	if i := slices.IndexFunc(labels, func(s string) bool { return s != "" && widthOf(tickStyle, s) <= r.Size().X-textInset }); i >= 0 {
 		lines = append(lines, labels[i])
 	}
@@ -145,7 +151,7 @@ func (h HeatMap) drawTile(c draw.Canvas, tile Tile, r vg.Rectangle) {
 		lines = append(lines, tile.Value)
 	}
 	lines = lines[:min(len(lines), int((r.Size().Y+3)/textRow))]
-	if plate := (vg.Point{X: widest(tickStyle, lines)/2 + 2, Y: vg.Length(len(lines)) * textRow / 2}); len(tile.Winners) > 1 && len(lines) > 0 {
+	if plate := (vg.Point{X: widest(tickStyle, lines)/2 + 2, Y: vg.Length(len(lines)) * textRow / 2}); len(tile.Winners) > 1 && len(tile.Winners) <= mostStripes && len(lines) > 0 {
 		fill(c, vg.Rectangle{Min: middle.Sub(plate), Max: middle.Add(plate)}, color.NRGBA{0xff, 0xff, 0xff, 0xb0})
 	}
 	for i, line := range lines {

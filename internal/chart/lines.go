@@ -24,9 +24,15 @@ type Lines struct {
 	Series []Series
 	// Markers shows each point, with its interval. Apart leaves out the lines between them.
 	Markers, Apart bool
+	// Dodge sets the series a little aside from one another, so that equal values and intervals all show.
+	Dodge bool
 }
 
-const plotHeight = 330
+const (
+	plotHeight  = 330
+	markerRoom  = 6
+	widestDodge = 24
+)
 
 func (l Lines) height() vg.Length { return plotHeight + l.legend().height() }
 
@@ -44,6 +50,9 @@ func (l Lines) draw(c draw.Canvas) {
 	p.Add(l)
 	l.X.apply(&p.X, l.X.ticks(xs, 8))
 	l.Y.apply(&p.Y, l.Y.ticks(ys, 6))
+	if l.Markers { // which would otherwise sit on the axes and their labels
+		p.X.Padding, p.Y.Padding = markerRoom, markerRoom+widestDodge/2
+	}
 	below := l.legend().height()
 	p.Draw(drawLabels(draw.Crop(c, 0, -12, below, 0), l.X, l.Y))
 	c.Max.Y = c.Min.Y + below
@@ -53,12 +62,9 @@ func (l Lines) draw(c draw.Canvas) {
 // Plot implements plot.Plotter.
 func (l Lines) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
+	dodge := l.dodge(toX)
 	for i, s := range l.Series {
-		// Without lines to tell them by, equal values would hide each other.
-		var nudge vg.Length
-		if l.Apart {
-			nudge = (vg.Length(i) - vg.Length(len(l.Series)-1)/2) * min(9, 60/vg.Length(len(l.Series)))
-		}
+		nudge := (vg.Length(i) - vg.Length(len(l.Series)-1)/2) * dodge
 		runs := [][]vg.Point{nil}
 		for _, point := range s.Points {
 			if math.IsNaN(point.Y) {
@@ -80,6 +86,21 @@ func (l Lines) Plot(c draw.Canvas, p *plot.Plot) {
 			}
 		}
 	}
+}
+
+// dodge returns the distance between neighbouring series. It keeps each near its own place on the X axis.
+func (l Lines) dodge(toX func(float64) vg.Length) vg.Length {
+	if !l.Dodge {
+		return 0
+	}
+	step, spread, points := vg.Length(4), vg.Length(widestDodge), l.Series[0].Points
+	if l.Apart {
+		step, spread = 9, 60
+	}
+	for i := 1; i < len(points); i++ {
+		spread = min(spread, (toX(points[i].X)-toX(points[i-1].X))/2)
+	}
+	return min(step, spread/vg.Length(len(l.Series)))
 }
 
 // A legend flows its entries over as many rows as they need.

@@ -50,9 +50,10 @@ function newChart(box, view, plot, data, own) {
     padding: [0.7 * rem(), 1.8 * rem(), 0, 0],
     scales: { x: plot.x.ticks ? scaleOf(plot.x) : { time: false, range: (u, from, to) => u.zoom ?? [0, view.clock.end] }, y: scaleOf(plot.y) },
     axes: [axisOf(plot.x, 1.8, 4.5), axisOf(plot.y, 4.2, 1.7)],
-    // A dash could hide the tip of a spike, so timelines are solid.
-    series: [{}, ...view.series.map(s => ({
-      stroke: s.colour, width: rem() / (plot.kind == "timeline" ? 11 : 7), dash: plot.kind == "timeline" ? [] : s.dashes?.map(d => d * uPlot.pxRatio),
+    // A dash could hide the tip of a spike, so timelines are solid. Of two, the one behind is wider, and shows where they agree.
+    series: [{}, ...view.series.map((s, i) => ({
+      stroke: s.colour, width: rem() / (plot.kind != "timeline" || view.series.length == 2 && i == 0 ? 7 : 12),
+      dash: plot.kind == "timeline" ? [] : s.dashes?.map(d => d * uPlot.pxRatio),
       points: { show: false, fill: s.colour, size: 4, filter: alone },
     }))],
     cursor: { y: false, drag: { x: false }, points: { size: 8 } },
@@ -69,7 +70,7 @@ function alone(u, series) {
 // readout returns a hook that lists each strategy's value beside the cursor.
 function readout(box, view, heading, value) {
   const list = box.appendChild(Object.assign(element("div"), { className: "readout", role: "status", hidden: true }));
-  const swatches = box.closest(".charts").querySelectorAll(".legend .swatch");
+  const swatches = box.closest("#view").querySelectorAll(".legend .swatch");
   return u => {
     const { idx, left } = u.cursor;
     if (list.hidden = idx == null) return;
@@ -82,14 +83,17 @@ function readout(box, view, heading, value) {
   };
 }
 
+function putCursor(charts, x) {
+  for (const u of charts) u.setCursor({ left: Math.max(0, Math.min(u.over.clientWidth, u.valToPos(x, "x"))), top: 1 });
+}
+
 // moveCursor answers the arrow keys, and reports whether the key was one.
 function moveCursor(charts, event) {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key], [u] = charts, xs = u.data[0];
   if (!step) return false;
   const [first, last] = u.series[0].idxs;
   const stride = event.shiftKey ? Math.ceil((last - first) / 20) : 1;
-  const x = xs[Math.max(first, Math.min(last, (u.cursor.idx ?? first - step) + step * stride))];
-  for (const chart of charts) chart.setCursor({ left: Math.max(0, Math.min(chart.over.clientWidth, chart.valToPos(x, "x"))), top: 1 });
+  putCursor(charts, xs[Math.max(first, Math.min(last, (u.cursor.idx ?? first - step) + step * stride))]);
   return true;
 }
 
@@ -104,8 +108,9 @@ function zoomByKey(charts, clock, event) {
   const factor = { "+": 0.5, "=": 0.5, "-": 2, "0": Infinity }[event.key], [u] = charts, { min, max } = u.scales.x;
   if (!factor || event.ctrlKey || event.metaKey) return false;
   const width = Math.min(clock.end, Math.max(4 * clock.step, (max - min) * factor));
-  const from = Math.max(0, Math.min(clock.end - width, (u.data[0][u.cursor.idx] ?? (min + max) / 2) - width / 2));
+  const x = u.data[0][u.cursor.idx], from = Math.max(0, Math.min(clock.end - width, (x ?? (min + max) / 2) - width / 2));
   zoom(charts, [from, from + width]);
+  if (x != null) queueMicrotask(() => putCursor(charts, x)); // once uPlot has the new scale
   return true;
 }
 
@@ -177,16 +182,19 @@ function percentiles(box, view, plot) {
   return chart;
 }
 
-// freePlace finds the nearest box for a label that covers nothing already taken.
-function freePlace(x, y, width, height, bounds, taken) {
-  for (let distance = 0.9 * height; distance < bounds.height; distance += 0.6 * height) {
-    for (const [dx, dy] of [[1, -1], [-1, -1], [1, 1], [-1, 1], [0, -1], [0, 1]]) {
-      const tip = [x + dx * distance, y + dy * distance];
-      const left = tip[0] + (dx - 1) * width / 2, top = tip[1] + (dy - 1) * height / 2;
-      const inside = left >= bounds.left && left + width <= bounds.left + bounds.width && top >= bounds.top && top + height <= bounds.top + bounds.height;
-      if (inside && !taken.some(t => left < t.left + t.width && t.left < left + width && top < t.top + t.height && t.top < top + height)) {
-        return { left, top, width, height, tip };
-      }
+const overlap = (a, b) => a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
+const boxAround = ([x1, y1], [x2, y2] = [x1, y1], reach = 1) =>
+  ({ left: Math.min(x1, x2) - reach, top: Math.min(y1, y2) - reach, width: Math.abs(x2 - x1) + 2 * reach, height: Math.abs(y2 - y1) + 2 * reach });
+
+// freePlace finds the nearest box for a label that covers nothing, and whose leader passes behind no other label.
+function freePlace([x, y], width, height, bounds, taken, labels) {
+  for (let distance = 0.7 * height; distance < bounds.height; distance += 0.5 * height) {
+    for (const [dx, dy] of [[1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1], [0, -1], [0, 1]]) {
+      const tip = [x + dx * distance, y + dy * distance], leader = [];
+      const box = { left: tip[0] + (dx - 1) * width / 2, top: tip[1] + (dy - 1) * height / 2, width, height };
+      for (let along = 0; along < distance; along += height / 3) leader.push(boxAround([x + dx * along, y + dy * along]));
+      const inside = box.left >= bounds.left && box.left + width <= bounds.left + bounds.width && box.top >= bounds.top && box.top + height <= bounds.top + bounds.height;
+      if (inside && !taken.some(t => overlap(box, t)) && !leader.some(l => labels.some(t => overlap(l, t)))) return { ...box, tip, leader };
     }
   }
 }
@@ -203,13 +211,19 @@ function drawFrontier(u, view, plot) {
   };
   ctx.save();
   Object.assign(ctx, { font: font(px), textAlign: "left", textBaseline: "middle", lineWidth: 1.5 * px });
-  stroke(mutedInk, [5 * px, 4 * px], ...(plot.edge ?? []).map(corner => at(...corner)));
+  const edge = (plot.edge ?? []).map(corner => at(...corner));
+  stroke(mutedInk, [5 * px, 4 * px], ...edge);
   const dots = (plot.dots ?? []).filter(d => u.series[d.series + 1].show).map(d => ({ ...d, ...view.series[d.series], centre: at(d.x[1], d.y[1]) }));
-  const taken = dots.map(({ centre: [x, y] }) => ({ left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius }));
+  const labels = [], taken = [...dots.map(d => boxAround(d.centre, d.centre, radius + px)), ...edge.slice(1).map((corner, i) => boxAround(edge[i], corner))];
   for (const dot of dots) {
-    dot.label = shorten(ctx, dot.name, bbox.width / 2.6);
-    dot.place = freePlace(...dot.centre, ctx.measureText(dot.label).width + 2 * radius + 4 * px, 1.05 * rem() * px, bbox, taken);
-    if (dot.place) taken.push(dot.place);
+    dot.label = shorten(ctx, dot.name, Math.max(bbox.width / 2.6, 9 * rem() * px));
+    const size = [ctx.measureText(dot.label).width + 2 * radius + 4 * px, 1.05 * rem() * px];
+    // In a crowd, a crossing is better than no name.
+    dot.place = freePlace(dot.centre, ...size, bbox, taken, labels) ?? freePlace(dot.centre, ...size, bbox, labels, []);
+    if (dot.place) {
+      labels.push(dot.place);
+      taken.push(dot.place, ...dot.place.leader);
+    }
     stroke(dot.colour, [], at(dot.x[0], dot.y[1]), at(dot.x[2], dot.y[1]));
     stroke(dot.colour, [], at(dot.x[1], dot.y[0]), at(dot.x[1], dot.y[2]));
   }

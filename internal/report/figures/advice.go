@@ -2,7 +2,6 @@ package figures
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"example.com/cachelab/internal/chart"
@@ -29,14 +28,14 @@ func Advice(a *results.Advice, png bool) []resultdir.File {
 func frontier(a *results.Advice, metric, title, label string) chart.Figure {
 	body := chart.Lines{
 		X: chart.Axis{Label: "database queries a second", Log: true, Format: words.Formatter(metrics.PerSecond)},
-		Y: chart.Axis{Label: label, Log: true, Format: words.Formatter(words.Metric(metric).Unit)}, Markers: true,
+		Y: chart.Axis{Label: label, Log: true, Format: words.Formatter(words.Metric(metric).Unit)}, Markers: true, Apart: true,
 	}
 	series := func(name string, look chart.Look, choices ...results.Choice) {
 		s := chart.Series{Name: name, Look: look}
 		for _, c := range choices {
 			if x, y := c.Metrics["db_qps"], c.Metrics[metric]; x != nil && y != nil {
 				body.X.Log = body.X.Log && *x > 0
-				s.Points = append(s.Points, chart.Point{X: *x, Y: *y}, chart.Point{Y: math.NaN()}) // a gap, so that no line joins them
+				s.Points = append(s.Points, chart.Point{X: *x, Y: *y})
 			}
 		}
 		body.Series = append(body.Series, s)
@@ -53,10 +52,16 @@ func frontier(a *results.Advice, metric, title, label string) chart.Figure {
 		}
 	}
 	series("every other candidate", chart.Grey, others...)
+	failing := slices.DeleteFunc(slices.Clone(a.Frontier), func(c results.Choice) bool { return c.OK })
 	for i, c := range named {
 		name, look := words.Choice(c), chart.Look(i)
-		if among(a.Passing, c) {
+		switch {
+		case among(a.Passing, c):
 			name += " (advised)"
+		case among(a.Racy, c):
+			name += " (can race)"
+		case among(failing, c):
+			name += " (fails)"
 		}
 		if look >= chart.Grey {
 			look++
@@ -65,6 +70,6 @@ func frontier(a *results.Advice, metric, title, label string) chart.Figure {
 	}
 	return chart.Figure{Title: title, Body: body, Note: words.Sentences(
 		cmp.Or(a.Title, a.Experiment),
-		"Each mark is a candidate, screened on one seed. Besides the advice, the named ones are the frontier: no other that serves its requests is as good on staleness, load and latency at once",
+		"Each mark is a candidate, screened on one seed. Besides the advice, the named ones are the frontier of staleness, load and latency, which keeps one of any that are nearly equal",
 	)}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/cachelab/internal/chart"
+	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/report/sweep"
 	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/internal/resultdir"
@@ -118,11 +119,23 @@ func (p point) note(method string) string {
 	return words.Sentences(words.Headline(&p.Summary), words.Point(p.Sweep, p.Rows[0].Params), method)
 }
 
-func seedsNote(seeds int) string {
-	if seeds == 1 {
+// overSeeds says how a metric's figure comes from the seeds.
+func overSeeds(metric metrics.Metric, seeds int) string {
+	switch {
+	case seeds == 1:
 		return "One seed"
+	case metric.Is(metrics.Peak):
+		return fmt.Sprintf("The worst of %d seeds", seeds)
 	}
-	return fmt.Sprintf("Mean of %d seeds, with 95%% intervals", seeds)
+	return fmt.Sprintf("Mean of %d seeds", seeds)
+}
+
+// withIntervals is overSeeds for a chart that draws those of means.
+func withIntervals(metric metrics.Metric, seeds int) string {
+	if seeds == 1 || metric.Is(metrics.Peak) {
+		return overSeeds(metric, seeds)
+	}
+	return overSeeds(metric, seeds) + ", with 95% intervals"
 }
 
 func barOf(stat *results.Stat) (bar chart.Bar) {

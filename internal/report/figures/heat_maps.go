@@ -2,7 +2,6 @@ package figures
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -32,19 +31,22 @@ func heatMapsOf(r *results.Results) (maps []heatMap) {
 }
 
 func (h heatMap) tile(p *results.Results) chart.Tile {
-	c, rows := sweep.Contest{Results: p, Metric: h.metric}, p.Rows
+	c := sweep.Contest{Results: p, Metric: h.metric}
 	winners := c.Winners()
 	if winners == nil {
 		return chart.Tile{Name: words.NoValue}
 	}
-	value := math.Abs(c.Cost(&rows[winners[0]]))
-	tile := chart.Tile{Value: words.WithUnit(value, h.metric.Unit, 3), Heat: value}
-	if last := words.WithUnit(math.Abs(c.Cost(&rows[winners[len(winners)-1]])), h.metric.Unit, 3); last != tile.Value {
+	best := &p.Rows[winners[0]]
+	if math.IsInf(c.Cost(best), 0) {
+		return chart.Tile{Name: c.Text(best)}
+	}
+	tile := chart.Tile{Value: c.Text(best), Heat: math.Abs(c.Cost(best))}
+	if last := c.Text(&p.Rows[winners[len(winners)-1]]); last != tile.Value {
 		tile.Value += " – " + last
 	}
-	if len(winners) < len(rows) {
-		tile.Winners = slices.Sorted(slices.Values(winners))
-	} else if len(rows) > 1 {
+	if len(winners) < len(p.Rows) {
+		tile.Winners = winners
+	} else if len(p.Rows) > 1 {
 		tile.Name = words.Noise
 	}
 	return tile
@@ -63,7 +65,7 @@ func (h heatMap) figure() chart.Figure {
 			body.Tiles[row][column], hottest = tile, max(hottest, tile.Heat)
 		}
 	}
-	title, method := "Lowest "+h.metric.Name, fmt.Sprintf("Means of %d seeds; strategies share a tile (~) where the seeds don't tell them from the best", h.Seeds)
+	title, method := "Lowest "+h.metric.Name, overSeeds(h.metric, h.Seeds)+". Strategies share a tile (~), the best first, where the seeds don't tell them from it"
 	if results.HigherIsBetter(h.metric.Name) {
 		title = "Highest " + h.metric.Name
 	}
@@ -72,7 +74,7 @@ func (h heatMap) figure() chart.Figure {
 	}
 	method += ". One that " + sweep.Rule + " can't win"
 	if body.Names = h.Strategies(); len(body.Names) == 1 {
-		title, method = h.metric.Name+" of "+body.Names[0], "Mean over seeds, from white at 0 to the darkest at "+words.WithUnit(hottest, h.metric.Unit, 3)
+		title, method = h.metric.Name+" of "+body.Names[0], overSeeds(h.metric, h.Seeds)+", from white at 0 to the darkest at "+words.WithUnit(hottest, h.metric.Unit, 3)
 		body.Names = nil
 		for _, tiles := range body.Tiles {
 			for i := range tiles {

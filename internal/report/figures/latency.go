@@ -24,7 +24,7 @@ var (
 		{At: math.Log10(2), Label: "p50"}, {At: 1, Label: "p90"}, {At: 2, Label: "p99"}, {At: 3, Label: "p99.9"}, {At: mostNines, Label: "p99.99"},
 	}}
 	// LatencyAxis is in milliseconds.
-	LatencyAxis = chart.Axis{Label: "latency (log scale)", Log: true, Format: words.Formatter(metrics.Millis)}
+	LatencyAxis = chart.Axis{Label: "latency", Log: true, Format: words.Formatter(metrics.Millis)}
 )
 
 // LatenciesAt returns milliseconds for rising percentiles. It stops where there are too few requests to have such a percentile.

@@ -30,13 +30,13 @@ func (p point) staleReads() chart.Figure {
 		}
 		body.Bars = append(body.Bars, bar)
 	}
-	return chart.Figure{Title: "Stale reads by strategy", Note: p.note(seedsNote(p.Seeds)), Body: body}
+	return chart.Figure{Title: "Stale reads by strategy", Note: p.note(withIntervals(words.Metric("stale_ratio"), p.Seeds)), Body: body}
 }
 
 func (p point) staleAge() chart.Figure {
 	body := chart.Lines{
-		X: chart.Axis{Label: "age (log scale)", Log: true, Format: words.Formatter(metrics.Millis)},
-		Y: chart.Axis{Label: "reads at least this stale (log scale)", Log: true, Format: words.Formatter(metrics.Ratio)},
+		X: chart.Axis{Label: "age", Log: true, Format: words.Formatter(metrics.Millis)},
+		Y: chart.Axis{Label: "reads at least this stale", Log: true, Format: words.Formatter(metrics.Ratio)},
 	}
 	// Lines start together, where the first hundredth of some strategy's stale reads ends.
 	start := int64(math.MaxInt64)

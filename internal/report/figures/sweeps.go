@@ -80,7 +80,7 @@ func (c curve) axis() (axis chart.Axis, xs []float64, numeric bool) {
 	}
 	low, high, scale := slices.Min(xs), slices.Max(xs), func(x float64) float64 { return x }
 	if axis.Log = low > 0 && high >= 20*low; axis.Log {
-		axis.Label, scale = axis.Label+" (log scale)", math.Log
+		scale = math.Log
 	}
 	ticks := make([]chart.Tick, len(xs))
 	for i, x := range xs {
@@ -98,8 +98,8 @@ func (c curve) axis() (axis chart.Axis, xs []float64, numeric bool) {
 
 func (c curve) figure() chart.Figure {
 	x, xs, numeric := c.axis()
-	body := chart.Lines{X: x, Y: chart.Axis{Label: c.metric.Name, Format: words.Formatter(c.metric.Unit)}, Markers: true, Apart: !numeric}
-	low, high := math.Inf(1), 0.0
+	body := chart.Lines{X: x, Y: chart.Axis{Label: c.metric.Name, Format: words.Formatter(c.metric.Unit)}, Markers: true, Dodge: true, Apart: !numeric}
+	var values []float64
 	for i, first := range c.points[0].Rows {
 		series, mostErrors := chart.Series{Name: first.Strategy, Look: chart.Look(i)}, 0.0
 		for j, p := range c.points {
@@ -108,9 +108,7 @@ func (c curve) figure() chart.Figure {
 				if value.Y = stat.Value(c.metric); stat.Low != nil && !c.metric.Is(metrics.Peak) {
 					value.Low, value.High = *stat.Low, *stat.High
 				}
-				if value.Y > 0 {
-					low, high = min(low, value.Y), max(high, value.Y)
-				}
+				values = append(values, value.Y)
 			}
 			mostErrors = max(mostErrors, sweep.Unanswered(&p.Rows[i]))
 			series.Points = append(series.Points, value)
@@ -121,13 +119,9 @@ func (c curve) figure() chart.Figure {
 		slices.SortFunc(series.Points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
 		body.Series = append(body.Series, series)
 	}
-	if body.Y.Log = high >= 50*low && c.metric.Name != "hit_ratio"; body.Y.Log {
-		body.Y.Label += " (log scale)"
+	if c.metric.Name != "hit_ratio" {
+		body.Y = body.Y.LogIfSpread(values)
 	}
-	method := seedsNote(c.Seeds)
-	if c.metric.Is(metrics.Peak) && c.Seeds > 1 {
-		method = fmt.Sprintf("The worst of %d seeds", c.Seeds)
-	}
-	note := words.Sentences(words.Headline(&c.Summary), sweep.Held(c.Results, c.key), method)
+	note := words.Sentences(words.Headline(&c.Summary), sweep.Held(c.Results, c.key), withIntervals(c.metric, c.Seeds))
 	return chart.Figure{Title: c.metric.Name + " by " + c.key, Note: note, Body: body}
 }

@@ -127,41 +127,52 @@ func statCells(stat *results.Stat, never bool) []string {
 	return cells
 }
 
+// writeTimeline leaves only the names to encoding/csv, since numbers need no quotes and there are millions.
 func writeTimeline(w io.Writer, r *results.Results) error {
-	out, heading := csv.NewWriter(w), append(keyHeading(r), "seed", "from_s", "until_s")
+	heading := append(keyHeading(r), "seed", "from_s", "until_s")
 	for _, m := range metrics.OnTimeline {
 		heading = append(heading, m.Name)
 	}
-	_ = out.Write(heading)
+	if _, err := io.WriteString(w, csvLine(heading)+"\n"); err != nil {
+		return err
+	}
+	var line []byte
 	for i, detail := range r.Details {
 		for seed, timeline := range detail.Timelines {
-			key := append(keyCells(&r.Summary, &r.Rows[i]), strconv.FormatInt(detail.FirstSeed+int64(seed), 10))
-			cells := slices.Grow(key, len(heading))
+			key := csvLine(append(keyCells(&r.Summary, &r.Rows[i]), strconv.FormatInt(detail.FirstSeed+int64(seed), 10)))
 			for window := range timeline.Len() {
+				line = append(line[:0], key...)
 				from := timeline.Window * time.Duration(window)
-				cells = append(cells[:len(key)], words.Exact(float64(from)/1e9), words.Exact(float64(min(from+timeline.Window, detail.Duration))/1e9))
-				for _, x := range timeline.Row(window) {
-					cells = append(cells, TimelineCell(x))
+				for _, at := range []time.Duration{from, min(from+timeline.Window, detail.Duration)} {
+					line = strconv.AppendFloat(append(line, ','), float64(at)/1e9, 'f', -1, 64)
 				}
-				if err := out.Write(cells); err != nil {
+				for _, x := range timeline.Row(window) {
+					line = AppendCell(append(line, ','), x)
+				}
+				if _, err := w.Write(append(line, '\n')); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	out.Flush()
-	return out.Error()
+	return nil
 }
 
-// TimelineCell writes a value as timeline.csv has it.
-func TimelineCell(x float64) string {
+func csvLine(cells []string) string {
+	var line strings.Builder
+	_ = csv.NewWriter(&line).WriteAll([][]string{cells}) // a Builder never fails
+	return strings.TrimSuffix(line.String(), "\n")
+}
+
+// AppendCell writes a value as timeline.csv has it.
+func AppendCell(text []byte, x float64) []byte {
 	switch {
-	case math.IsNaN(x):
-		return ""
 	case x == math.Trunc(x):
-		return strconv.FormatInt(int64(x), 10)
+		return strconv.AppendInt(text, int64(x), 10)
+	case math.IsNaN(x):
+		return text
 	}
-	return strconv.FormatFloat(x, 'g', 6, 64)
+	return strconv.AppendFloat(text, x, 'g', 6, 64)
 }
 
 // histogramFile has HdrHistogram's log format, with one interval for each row.

@@ -1,163 +1,154 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/report/sweep"
 	"example.com/cachelab/internal/report/words"
-	"example.com/cachelab/lab/results"
 )
 
 // A highlight is a few sentences on who wins at one thing, and at what cost.
-type highlight struct{ Lead, Text string }
-
-// An aspect is a metric that a choice of strategy turns on. One with a lead has a highlight of its own.
-type aspect struct{ metric, noun, lead string }
-
-var aspects = []aspect{
-	{"stale_ratio", "stale reads", "Fewest stale reads"},
-	{"db_qps", "database queries a second", "Lightest on the database"},
-	{"latency_p99_ms", "p99 latency", "Fastest at p99"},
-	{"stale_age_max_ms", "oldest stale read", ""},
-	{"error_ratio", "errors", ""},
-	{"degraded_ratio", "default answers", ""},
-	{"lost_writes", "lost writes", ""},
-	{"dirty_reads", "dirty reads", ""},
-	{"wrong_not_found", `wrong "not found" answers`, ""},
+type highlight struct {
+	Lead, Text string
+	// Details stand below, one a line.
+	Details []string
 }
 
-// A cost below this share of the other side's figure isn't worth a sentence.
-const leastCost = 0.02
-
-func rowValue(row *results.Row, metric string) string {
-	value, _ := words.Figure(row, metric)
-	return value
-}
-
-func (p point) contest(metric string) sweep.Contest {
-	return sweep.Contest{Results: p.Results, Metric: words.Metric(metric)}
-}
-
-// beaters gives for each row the position of one that is clearly better in some aspect and worse in none, or -1.
-func (p point) beaters() []int {
-	contests, costs := make([]sweep.Contest, len(aspects)), make([][]float64, len(p.Rows))
-	for k, a := range aspects {
-		contests[k] = p.contest(a.metric)
-		for i := range p.Rows {
-			costs[i] = append(costs[i], contests[k].Cost(&p.Rows[i]))
-		}
-	}
-	beats := func(i, j int) bool {
-		noWorse := slices.EqualFunc(costs[i], costs[j], func(a, b float64) bool { return a <= b || math.IsNaN(a) && math.IsNaN(b) })
-		return noWorse && slices.ContainsFunc(contests, func(c sweep.Contest) bool { return c.Worse(&p.Rows[j], &p.Rows[i]) })
-	}
-	beaters := make([]int, len(p.Rows))
-	for j := range p.Rows {
-		beaters[j] = -1
-		for i := range p.Rows {
-			if beats(i, j) && (beaters[j] < 0 || beats(i, beaters[j])) {
-				beaters[j] = i
+func (all standings) highlights(beaters []int) (told []highlight) {
+	for _, s := range all {
+		switch usual := s.lead != "" && !s.rare; {
+		case len(s.Rows) == 1:
+			if usual && !math.IsNaN(s.costs[0]) || s.costs[0] > s.floor {
+				told = append(told, highlight{Lead: s.value(0), Text: s.noun})
 			}
-		}
-	}
-	return beaters
-}
-
-func (p point) highlights(beaters []int) (all []highlight) {
-	for _, a := range aspects {
-		if a.lead != "" && len(p.Rows) > 1 {
-			all = append(all, highlight{a.lead, p.whoWins(a)})
-		} else if stat := p.Rows[0].Metrics[a.metric]; len(p.Rows) == 1 && stat != nil && (a.lead != "" || stat.Max > 0) {
-			all = append(all, highlight{rowValue(&p.Rows[0], a.metric), a.noun})
+		case usual, s.rare && s.winners != nil && s.costs[s.worst()] > max(s.floor, 2*s.costs[s.winners[0]]):
+			h := all.whoWins(&s)
+			// One that wins at several things has its price told once.
+			h.Details = slices.DeleteFunc(h.Details, func(detail string) bool {
+				return slices.ContainsFunc(told, func(earlier highlight) bool { return slices.Contains(earlier.Details, detail) })
+			})
+			told = append(told, h)
 		}
 	}
 	var beaten []string
 	for i, by := range beaters {
 		if by >= 0 {
-			beaten = append(beaten, p.Rows[i].Strategy+" (by "+p.Rows[by].Strategy+")")
+			beaten = append(beaten, all[0].name(i)+" (by "+all[0].name(by)+")")
 		}
 	}
 	if beaten != nil {
-		all = append(all, highlight{"Beaten outright", words.Few(beaten) + ": the other is no worse in staleness, database load, p99 latency or failures, and better in one."})
+		told = append(told, highlight{"Beaten outright", words.Sentences(words.Few(beaten)),
+			[]string{"The other is no worse in staleness, mean or peak database load, p99 latency, failures or lost data, and is clearly better somewhere."}})
 	}
-	return all
+	return told
 }
 
-func (p point) whoWins(a aspect) string {
-	c := p.contest(a.metric)
-	winners := c.Winners()
-	if winners == nil {
-		return "There was nothing to measure."
-	}
-	best, worst := &p.Rows[winners[0]], winners[0]
-	var level, near, refusing, prices []string
-	for i := range p.Rows {
-		row := &p.Rows[i]
-		switch named := row.Strategy + " (" + rowValue(row, a.metric) + ")"; {
-		case slices.Contains(winners, i) && c.Cost(row) == c.Cost(best):
-			if level = append(level, row.Strategy); len(level) <= 2 {
-				prices = append(prices, p.price(row, a))
-			}
-		case slices.Contains(winners, i):
-			near = append(near, named)
-		case c.Cost(row) <= c.Cost(best):
-			refusing = append(refusing, fmt.Sprintf("%s (%s, with %s unanswered)", row.Strategy, rowValue(row, a.metric), words.WithUnit(sweep.Unanswered(row), metrics.Ratio, 2)))
-		}
-		if c.Cost(row) > c.Cost(&p.Rows[worst]) {
+// worst takes a standing that has winners.
+func (s *standing) worst() int {
+	worst := s.winners[0]
+	for i, cost := range s.costs {
+		if cost > s.costs[worst] {
 			worst = i
 		}
 	}
-	if len(level) == len(p.Rows) {
-		return "All are level, at " + rowValue(best, a.metric) + "."
-	}
-	if len(winners) == len(p.Rows) {
-		return fmt.Sprintf("These seeds can't tell %s (%s) from %s.", words.Few(level), rowValue(best, a.metric), words.Few(near))
-	}
-	parts := []string{fmt.Sprintf("%s, with %s", words.Few(level), rowValue(best, a.metric))}
-	if a.metric == "db_qps" {
-		parts[0] += " queries a second"
-	}
-	if !slices.Contains(winners, worst) {
-		parts[0] += fmt.Sprintf("; the worst is %s, for %s", rowValue(&p.Rows[worst], a.metric), p.Rows[worst].Strategy)
-	}
-	if near != nil {
-		parts = append(parts, "These seeds can't tell the best from "+words.Few(near))
-	}
-	if refusing != nil {
-		parts = append(parts, "This leaves out "+words.Few(refusing))
-	}
-	return words.Sentences(append(parts, prices...)...)
+	return worst
 }
 
-// price tells where a winner is clearly behind the best.
-func (p point) price(row *results.Row, won aspect) string {
-	var costs []string
-	for _, a := range aspects {
-		c := p.contest(a.metric)
-		winners := c.Winners()
-		if a == won || winners == nil {
+// leaders returns the rows that the table shows as level with the best. It names those within noise of it, and those that match it by not answering.
+func (s *standing) leaders() (level []int, near, refusing []string) {
+	best, contenders := s.winners[0], sweep.Contenders(s.Rows)
+	for i := range s.Rows {
+		switch same := s.value(i) == s.value(best); {
+		case same && slices.Contains(contenders, i):
+			level = append(level, i)
+		case slices.Contains(s.winners, i):
+			near = append(near, s.name(i)+" ("+s.value(i)+")")
+		case same || s.costs[i] < s.costs[best]:
+			share := words.WithUnit(sweep.Unanswered(&s.Rows[i]), metrics.Ratio, 2)
+			refusing = append(refusing, fmt.Sprintf("%s (%s, with %s unanswered)", s.name(i), s.value(i), share))
+		}
+	}
+	return level, near, refusing
+}
+
+func (all standings) whoWins(s *standing) highlight {
+	if s.winners == nil {
+		return highlight{Lead: s.lead, Text: "There was nothing to measure."}
+	}
+	best, worst := s.winners[0], s.worst()
+	level, near, refusing := s.leaders()
+	// Only a few are named, so those that pay least come first.
+	prices, loads := map[int][]string{}, all[slices.Index(aspects, load)].costs
+	for _, i := range level {
+		prices[i] = all.price(i, s)
+	}
+	slices.SortStableFunc(level, func(i, j int) int {
+		return cmp.Or(cmp.Compare(len(prices[i]), len(prices[j])), cmp.Compare(loads[i], loads[j]))
+	})
+	var names []string
+	for _, i := range level {
+		names = append(names, s.name(i))
+	}
+	h, figure := highlight{Lead: s.lead}, s.value(best)+s.unit
+	if s.aspect == staleness && s.costs[best] == 0 {
+		h.Details = []string{"None seen is no proof: the race explorer tells whether a read can be stale."}
+	}
+	switch {
+	case s.aspect == staleness && s.costs[worst] == 0:
+		h.Text = "No read was stale."
+		return h
+	case s.aspect == tail && sweep.Unanswered(&s.Rows[best]) > 0.01 && !s.Rows[best].NoTimeout:
+		h.Text = "None is: each leaves over 1% of its requests unanswered, and those count as no faster than app.timeout."
+		return h
+	case len(s.Rows) == len(level):
+		h.Text = "All are level, at " + figure + "."
+		return h
+	case len(s.Rows) == len(level)+len(near):
+		h.Text = fmt.Sprintf("These seeds can't tell %s (%s) from %s.", words.Few(names), s.value(best), words.Few(near))
+		return h
+	}
+	if h.Text = words.Few(names) + ", with " + figure; !slices.Contains(s.winners, worst) && s.value(worst) != s.value(best) {
+		h.Text += fmt.Sprintf("; the worst is %s, for %s", s.value(worst), s.name(worst))
+	}
+	if h.Text += "."; near != nil {
+		h.Text += " These seeds can't tell the best from " + words.Few(near) + "."
+	}
+	if refusing != nil {
+		h.Text += " This leaves out " + words.Few(refusing) + "."
+	}
+	for _, i := range level[:words.Named(len(level))] {
+		if prices[i] != nil { // of which none is left out, since the last are the gravest
+			h.Details = append(h.Details, s.name(i)+" pays in "+words.List(prices[i])+".")
+		}
+	}
+	return h
+}
+
+// price tells where a winner is behind the best.
+func (all standings) price(row int, won *standing) (costs []string) {
+	staler := false
+	for _, s := range all {
+		if s.aspect == won.aspect || s.winners == nil {
 			continue
 		}
-		best := &p.Rows[winners[0]]
-		for i := range p.Rows {
+		best := s.winners[0]
+		for i, cost := range s.costs {
 			// This share is of answered reads, so one that answers fewer still shows what can be had.
-			if a.metric == "stale_ratio" && c.Cost(&p.Rows[i]) < c.Cost(best) {
-				best = &p.Rows[i]
+			if s.aspect == staleness && cost < s.costs[best] {
+				best = i
 			}
 		}
+		// A fault that was seen is a fact, though too few seeds had it to move the mean beyond noise.
+		pays := s.clearlyWorse(row, best) || s.costs[best] == 0 && s.costs[row] > s.floor
 		// An age is told only where the share of stale reads doesn't already tell against it.
-		stale := p.contest("stale_ratio")
-		if c.Worse(row, best) && c.Cost(row) > (1+leastCost)*c.Cost(best) && (!c.Metric.Is(metrics.OfStale) || !stale.Worse(row, best)) {
-			costs = append(costs, fmt.Sprintf("%s (%s; the best is %s)", a.noun, rowValue(row, a.metric), strings.Replace(rowValue(best, a.metric), words.NoValue, "none", 1)))
+		if pays && (!staler || !s.Metric.Is(metrics.OfStale)) {
+			costs = append(costs, fmt.Sprintf("%s (%s; the best is %s)", s.noun, s.value(row), s.value(best)))
+			staler = staler || s.aspect == staleness
 		}
 	}
-	if costs == nil {
-		return ""
-	}
-	// None is left out, since the last are the gravest.
-	return row.Strategy + " pays in " + words.List(costs)
+	return costs
 }

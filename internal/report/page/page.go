@@ -3,6 +3,7 @@ package page
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/base64"
 	"errors"
@@ -10,6 +11,8 @@ import (
 	"html/template"
 	"io"
 	"slices"
+
+	"github.com/klauspost/compress/gzip"
 
 	"example.com/cachelab/internal/chart"
 	"example.com/cachelab/internal/report"
@@ -32,17 +35,22 @@ type room int
 
 const fullRoom room = 4000
 
-func (r room) rows() int { return int(min(3*r, fullRoom)) }
+func (r room) viewBytes() int    { return 400 * int(r) }
+func (r room) pictureBytes() int { return 70 * int(r) }
+func (r room) tomlBytes() int    { return 50 * int(r) }
+func (r room) verdicts() int     { return 1 + int(r)/8 }
+func (r room) cases() int        { return 1 + int(r)/160 }
 
-func (r room) samples() int { return 100 * int(r) }
+// About what a row's figures take once packed, and a sample of a timeline.
+const (
+	rowBytes    = 280
+	sampleBytes = 3
+)
 
-func (r room) verdicts() int { return 1 + int(r)/8 }
+func (r room) rows() int { return r.viewBytes() / rowBytes }
 
-func (r room) cases() int { return 1 + int(r)/160 }
-
-func (r room) pictureBytes() int { return 120 * int(r) }
-
-func (r room) tomlBytes() int { return 50 * int(r) }
+// samples returns how many there is room for beside so many rows.
+func (r room) samples(rows int) int { return (r.viewBytes() - rows*rowBytes) / sampleBytes }
 
 // Write writes report.html, with less of the results if all would take 2 MB.
 func Write(w io.Writer, r *results.Results, cases []StaleCase) error {
@@ -83,7 +91,7 @@ type page struct {
 
 type picture struct {
 	Title  string
-	Source template.URL
+	Packed template.HTML
 }
 
 // clip bounds a text whose length is the user's to choose.
@@ -177,12 +185,24 @@ func (p *page) addPictures() error {
 		if err := figure.SVG(&svg); err != nil {
 			return err
 		}
-		source := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes())
-		if !p.fits(len(source)) {
+		packed, err := pack(svg.Bytes())
+		if err != nil {
+			return err
+		}
+		if !p.fits(len(packed)) {
 			p.leaveOut("It has %d of the %d charts across the sweep; the folder charts/ has them all.", i, len(all))
 			break
 		}
-		p.Pictures = append(p.Pictures, picture{clip(figure.Title), template.URL(source)})
+		p.Pictures = append(p.Pictures, picture{clip(figure.Title), packed})
 	}
 	return nil
+}
+
+// pack returns data as report.js unpacks it: gzipped, in base64.
+func pack(data []byte) (template.HTML, error) {
+	var packed bytes.Buffer
+	zipper := gzip.NewWriter(&packed)
+	_, err := zipper.Write(data)
+	err = cmp.Or(err, zipper.Close())
+	return template.HTML(base64.StdEncoding.EncodeToString(packed.Bytes())), err
 }

@@ -73,13 +73,14 @@ func unpack(t *testing.T, page []byte) (views map[string]struct{ Plots []struct{
 }
 
 func TestThePageStaysUnder2MBAndKeepsEveryPeak(t *testing.T) {
+	const noTimelines = "It has no timelines"
 	for name, c := range map[string]struct {
 		points, strategies, windows, nameLength int
 		admits                                  string
 	}{
 		"10,000 windows": {1, 12, 10_000, 5, ""},
 		"400 rows":       {40, 10, 250, 5, ""},
-		"2,400 rows":     {200, 12, 20, 5, "of the 200 values of rate"},
+		"2,400 rows":     {200, 12, 20, 5, noTimelines},
 		"600 long names": {1, 600, 1, 200, "of 600 verdicts"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -89,17 +90,24 @@ func TestThePageStaysUnder2MBAndKeepsEveryPeak(t *testing.T) {
 				t.Fatalf("%d bytes, %v", page.Len(), err)
 			}
 			views := unpack(t, page.Bytes())
-			if !strings.Contains(page.String(), c.admits) || c.admits == "" && len(views) != c.points {
+			if !strings.Contains(page.String(), c.admits) || len(views) != c.points {
 				t.Errorf("it has %d of %d points, and must say %q", len(views), c.points, c.admits)
 			}
 			for at, v := range views {
 				for _, line := range v.Plots[0].Lines {
-					if slices.Max(line) != spike {
+					if c.admits != noTimelines && slices.Max(line) != spike {
 						t.Fatalf("at %s the peak is %g", at, slices.Max(line))
 					}
 				}
 			}
 		})
+	}
+}
+
+func TestSlidersThatMustSkipValuesKeepBothEndsAndSaySo(t *testing.T) {
+	p := page{Results: noisy(9, 2, 1, 5), room: 7}
+	if _, kept := p.addSliders(); !slices.Equal(kept[0], []string{"1", "3", "5", "7", "9"}) || !strings.Contains(p.LeftOut[0], "5 of the 9 values of rate") {
+		t.Errorf("it keeps %q, and says %q", kept, p.LeftOut)
 	}
 }
 
@@ -111,33 +119,50 @@ func TestThinningKeepsBothExtremesInTheirOrder(t *testing.T) {
 	}
 }
 
-func TestHighlightsClaimOnlyWhatTheSeedsShow(t *testing.T) {
+func TestHighlightsClaimOnlyWhatTheTableAndTheSeedsShow(t *testing.T) {
 	type strategy map[string][]float64
-	usual := strategy{"stale_ratio": {0, 0, 0}, "db_qps": {100, 200, 300}, "latency_p99_ms": {5, 5, 5}, "error_ratio": {0, 0, 0}, "lost_writes": {0, 0, 0}}
+	usual := strategy{
+		"stale_ratio": {0.1, 0.1, 0.1}, "stale_age_max_ms": {500, 500, 500}, "db_qps": {100, 200, 300}, "db_peak_qps": {900, 900, 900},
+		"latency_p99_ms": {5, 5, 5}, "error_ratio": {0, 0, 0}, "lost_writes": {0, 0, 0},
+	}
+	lighter := func(metric string, seeds ...float64) strategy {
+		return strategy{"db_qps": {50, 150, 250}, metric: seeds}
+	}
+	const wins = "b, with 150 queries a second; the worst is 200, for a."
 	for name, c := range map[string]struct {
-		b          strategy
-		load, lost string
+		changes            []strategy // from the usual, for a, b and so on
+		lead, want, beaten string
 	}{
-		"the same": {nil, "All are level, at 200.", ""},
-		"noise":    {strategy{"db_qps": {130, 150, 290}}, "These seeds can't tell b (190) from a (200).", ""},
-		"better":   {strategy{"db_qps": {50, 150, 250}}, "b, with 150 queries a second; the worst is 200, for a.", "a (by b)"},
-		"at a cost": {strategy{"db_qps": {50, 150, 250}, "lost_writes": {3, 3, 3}},
-			"b, with 150 queries a second; the worst is 200, for a. b pays in lost writes (3; the best is 0).", ""},
-		"by refusing": {strategy{"db_qps": {0, 0, 0}, "error_ratio": {0.5, 0.5, 0.5}},
+		"the same":                {[]strategy{nil, nil}, load.lead, "All are level, at 200 queries a second.", ""},
+		"the same in the table":   {[]strategy{nil, {"latency_p99_ms": {5.001, 5.001, 5.001}}}, tail.lead, "All are level, at 5ms.", ""},
+		"noise":                   {[]strategy{nil, {"db_qps": {130, 150, 290}}}, load.lead, "These seeds can't tell b (190) from a (200).", ""},
+		"better":                  {[]strategy{nil, lighter("lost_writes", 0, 0, 0)}, load.lead, wins, "a (by b)."},
+		"at a cost":               {[]strategy{nil, lighter("lost_writes", 3, 3, 3)}, load.lead, wins + " b pays in lost writes (3; the best is 0).", ""},
+		"at a cost in one seed":   {[]strategy{nil, lighter("lost_writes", 0, 6, 0)}, load.lead, wins + " b pays in lost writes (2; the best is 0).", ""},
+		"older in its worst seed": {[]strategy{nil, lighter("stale_age_max_ms", 10, 10, 700)}, load.lead, wins, ""},
+		"with a higher peak":      {[]strategy{nil, lighter("db_peak_qps", 5000, 5000, 5000)}, "Lowest database peak", "a, with 900 queries a second; the worst is 5,000, for b. a pays in database queries a second (200; the best is 150).", ""},
+		"all at the timeout": {[]strategy{{"error_ratio": {0.5, 0.5, 0.5}}, {"error_ratio": {0.2, 0.2, 0.2}}}, tail.lead,
+			"None is: each leaves over 1% of its requests unanswered, and those count as no faster than app.timeout.", "a (by b)."},
+		"by refusing": {[]strategy{nil, {"db_qps": {0, 0, 0}, "error_ratio": {0.5, 0.5, 0.5}}}, load.lead,
 			"a, with 200 queries a second. This leaves out b (0, with 50% unanswered).", ""},
+		"each winner's price": {[]strategy{nil, {"stale_ratio": {0, 0, 0}, "lost_writes": {1, 1, 1}}, {"stale_ratio": {0, 0, 0}}, {"stale_ratio": {0, 0, 0}, "latency_p99_ms": {9, 9, 9}}}, staleness.lead,
+			"c, b and d, with 0%; the worst is 10%, for a. None seen is no proof: the race explorer tells whether a read can be stale. b pays in lost writes (1; the best is 0). d pays in p99 latency (9ms; the best is 5ms).", "a (by c), b (by c) and d (by c)."},
 	} {
-		p := point{&results.Results{Summary: results.Summary{Seeds: 3, FirstSeed: new(int64(1)), Rows: []results.Row{{Strategy: "a"}, {Strategy: "b"}}}}}
-		for i, changes := range []strategy{nil, c.b} {
-			p.Rows[i].Metrics = results.Metrics{}
+		p := point{&results.Results{Summary: results.Summary{Seeds: 3, FirstSeed: new(int64(1))}}}
+		for i, changes := range c.changes {
+			p.Rows = append(p.Rows, results.Row{Strategy: string(rune('a' + i)), Metrics: results.Metrics{}})
 			for _, s := range []strategy{usual, changes} {
 				for metric, values := range s {
 					p.Rows[i].Metrics[metric] = results.NewStat(words.Metric(metric), values)
 				}
 			}
 		}
-		all := append(p.highlights(p.beaters()), highlight{})
-		if beaten, _, _ := strings.Cut(all[3].Text, ":"); all[1].Text != c.load || beaten != c.lost {
-			t.Errorf("%s: %q", name, all)
+		all, told := p.standings(), map[string]highlight{}
+		for _, h := range all.highlights(all.beaters()) {
+			told[h.Lead] = h
+		}
+		if h := told[c.lead]; strings.Join(append([]string{h.Text}, h.Details...), " ") != c.want || told["Beaten outright"].Text != c.beaten {
+			t.Errorf("%s: %q", name, told)
 		}
 	}
 }

@@ -76,7 +76,7 @@ func (s samples) MarshalJSON() ([]byte, error) {
 
 // fixedAxis encloses the lines, and lifts their zeros to the tick that stands for zero on a log scale.
 func fixedAxis(a chart.Axis, unit metrics.Unit, lines ...samples) axis {
-	out := axis{Label: a.Label, Unit: unit, Log: a.Log}
+	out := axis{Label: a.Title(), Unit: unit, Log: a.Log}
 	for _, t := range a.TicksAround(slices.Concat(lines...), 5) {
 		out.Ticks = append(out.Ticks, tick(t))
 	}
@@ -86,15 +86,6 @@ func fixedAxis(a chart.Axis, unit metrics.Unit, lines ...samples) axis {
 		}
 	}
 	return out
-}
-
-// scaleFor takes a log scale for values that are far apart.
-func scaleFor(label string, unit metrics.Unit, values samples) chart.Axis {
-	a := chart.Axis{Label: label, Format: words.Formatter(unit)}
-	if values = slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !(x > 0) }); len(values) > 0 && slices.Max(values) >= 50*slices.Min(values) {
-		a.Label, a.Log = label+" (log scale)", true
-	}
-	return a
 }
 
 var plottedPercentiles = []float64{50, 60, 70, 80, 85, 90, 93, 95, 97, 98, 99, 99.3, 99.5, 99.7, 99.8, 99.9, 99.93, 99.95, 99.97, 99.98, 99.99}
@@ -119,7 +110,7 @@ func interval(stat *results.Stat) samples {
 
 // frontier sets one aspect against the load on the database.
 func (p point) frontier(title string, y aspect, beaters []int) plot {
-	x, out := aspects[1], plot{Title: title, Kind: "frontier"}
+	x, out := load, plot{Title: title, Kind: "frontier"}
 	for i, row := range p.Rows {
 		if a, b := row.Metrics[x.metric], row.Metrics[y.metric]; a != nil && b != nil {
 			out.Dots = append(out.Dots, dot{i, interval(a), interval(b), beaters[i] >= 0})
@@ -132,7 +123,7 @@ func (p point) frontier(title string, y aspect, beaters []int) plot {
 			means, all = append(means, of(d)[1]), append(all, of(d))
 		}
 		unit := words.Metric(a.metric).Unit
-		return fixedAxis(scaleFor(a.noun, unit, means), unit, all...)
+		return fixedAxis(chart.Axis{Label: a.noun, Format: words.Formatter(unit)}.LogIfSpread(means), unit, all...)
 	}
 	out.X, out.Y = axisOf(x, func(d dot) samples { return d.X }), axisOf(y, func(d dot) samples { return d.Y })
 

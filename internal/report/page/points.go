@@ -2,19 +2,19 @@ package page
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"html/template"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/cachelab/internal/report/sweep"
 	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/internal/web"
+	"example.com/cachelab/lab/results"
 )
 
 // addSliders returns the swept values that it keeps, by key: all of them, or as many as fit, evenly spread.
@@ -62,26 +62,47 @@ func (p *page) addViews() error {
 			positions[strings.Trim(fmt.Sprint(stops), "[]")] = i
 		}
 	}
-	const usualTimelines = 4
-	lines := max(1, len(positions)) * min(mostSeries, len(points[0].Rows)) * usualTimelines
-	views := map[string]View{}
-	for key, i := range positions {
-		v, err := point{points[i]}.view(p.room.rows(), max(leastSamples, p.room.samples()/lines))
-		if err != nil {
-			return err
-		}
-		if views[key] = v; strings.Trim(key, "0 ") == "" {
-			p.First = v.HTML
-		}
+	views, err := p.viewsAt(points, positions)
+	if err != nil {
+		return err
 	}
+	p.First = views[strings.TrimSpace(strings.Repeat("0 ", len(keys)))].HTML
 	if fixed := slices.DeleteFunc(slices.Clone(p.Sweep), func(key string) bool { return slices.Contains(keys, key) }); len(fixed) > 0 {
 		p.Extent = clip(p.Extent + ", at " + words.Point(fixed, p.Rows[0].Params))
 	}
-	var packed bytes.Buffer
-	zipper := gzip.NewWriter(&packed)
-	encoder := json.NewEncoder(zipper)
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	err := cmp.Or(encoder.Encode(views), zipper.Close())
-	p.Packed = template.HTML(base64.StdEncoding.EncodeToString(packed.Bytes()))
+	if err := encoder.Encode(views); err != nil {
+		return err
+	}
+	p.Packed, err = pack(text.Bytes())
 	return err
+}
+
+// viewsAt gives timelines what room the rows leave.
+func (p *page) viewsAt(points []*results.Results, positions map[string]int) (map[string]View, error) {
+	const usualTimelines = 4
+	strategies, shown := len(points[0].Rows), max(1, len(positions))
+	samples := p.room.samples(shown*min(strategies, p.room.rows())) / (shown * min(strategies, mostSeries) * usualTimelines)
+	if samples < leastSamples {
+		samples = 0
+		p.leaveOut("It has no timelines; timeline.csv has them all.")
+	}
+	var (
+		views = map[string]View{}
+		mutex sync.Mutex
+		group errgroup.Group
+	)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for key, i := range positions {
+		group.Go(func() error {
+			v, err := point{points[i]}.view(layout{rows: p.room.rows(), samples: samples})
+			mutex.Lock()
+			defer mutex.Unlock()
+			views[key] = v
+			return err
+		})
+	}
+	return views, group.Wait()
 }

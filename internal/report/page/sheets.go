@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"example.com/cachelab/internal/metrics"
@@ -59,13 +60,9 @@ func (p point) sheets(mostRows int) (sheets []sheet) {
 }
 
 func order(row *results.Row, metric metrics.Metric) string {
-	switch stat := row.Metrics[metric.Name]; {
-	case stat != nil:
-		return files.TimelineCell(stat.Value(metric))
-	case metric.Is(metrics.AfterEvent) && row.NeverRecovers:
+	x := math.Abs(sweep.Contest{Metric: metric}.Cost(row))
+	if math.IsInf(x, 0) {
 		return "Infinity"
-	case sweep.Contest{Metric: metric}.Cost(row) == 0: // no read was stale
-		return "0"
 	}
-	return ""
+	return string(files.AppendCell(nil, x))
 }

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/lab/diagram"
 	"example.com/cachelab/lab/results"
@@ -18,58 +15,46 @@ import (
 
 // A StaleCase is the cell that had a strategy's oldest stale read.
 type StaleCase struct {
-	Row  int
-	Seed int64
-	// The timeline bounds the cell's stale reads. The two differ if the warm-up ends within a window.
-	Least, Most float64
-	oldest      float64
-
-	// Causes and Diagram are for whoever can run the cell again to fill in.
-	Causes  []CauseCount
+	Row int
+	// Seed is nil in results that kept no seed's own values.
+	Seed *int64
+	// Reads counts the cell's stale reads. Oldest is the greatest age in milliseconds, or 0 if none had an age.
+	Reads, Oldest float64
+	// Diagram is for whoever can run the cell again to fill in.
 	Diagram *diagram.Diagram
-}
-
-// A CauseCount is the stale reads that have one cause.
-type CauseCount struct {
-	Cause string
-	Reads float64
 }
 
 // StaleCases returns one for each strategy that had a stale read. A live run has none, since it can't be repeated.
 func StaleCases(r *results.Results) []StaleCase {
 	cases := make([]StaleCase, len(r.Strategies()))
 	for i, row := range r.Rows {
-		if stat := row.Metrics["stale_reads"]; r.Live != nil || stat == nil || stat.Max == 0 {
-			continue
-		}
-		for seed := range r.Details[i].Timelines {
-			c, worst := staleCase(&r.Details[i], seed), &cases[i%len(cases)]
-			if c.Row = i; c.Most > 0 && cmp.Or(cmp.Compare(c.oldest, worst.oldest), cmp.Compare(c.Most, worst.Most)) > 0 {
+		for seed := 0; seed < r.Seeds && r.Live == nil; seed++ {
+			c, worst := StaleCase{Row: i, Reads: ofSeed(row.Metrics["stale_reads"], seed), Oldest: ofSeed(row.Metrics["stale_age_max_ms"], seed)}, &cases[i%len(cases)]
+			if r.FirstSeed != nil {
+				c.Seed = new(*r.FirstSeed + int64(seed))
+			}
+			if c.Reads > 0 && cmp.Or(cmp.Compare(c.Oldest, worst.Oldest), cmp.Compare(c.Reads, worst.Reads)) > 0 {
 				*worst = c
 			}
 		}
 	}
-	return slices.DeleteFunc(cases, func(c StaleCase) bool { return c.Most == 0 })
+	return slices.DeleteFunc(cases, func(c StaleCase) bool { return c.Reads == 0 })
 }
 
-func staleCase(d *results.Detail, seed int) StaleCase {
-	c, timeline := StaleCase{Seed: d.FirstSeed + int64(seed)}, d.Timelines[seed]
-	reads, ages := timeline.Column("stale_reads"), timeline.Column("stale_age_max_ms")
-	for i := int(d.Warmup / timeline.Window); i < len(reads); i++ {
-		if c.Most += reads[i]; time.Duration(i)*timeline.Window >= d.Warmup {
-			c.Least += reads[i]
-		}
-		if !math.IsNaN(ages[i]) {
-			c.oldest = max(c.oldest, ages[i])
-		}
+// ofSeed gives 0 for no value, and the highest where the seeds' own are not kept.
+func ofSeed(stat *results.Stat, seed int) float64 {
+	switch {
+	case stat == nil:
+		return 0
+	case stat.BySeed == nil:
+		return stat.Max
 	}
-	c.oldest = asSaved([]float64{c.oldest})[0]
-	return c
+	return *cmp.Or(stat.BySeed[seed], new(0.0))
 }
 
 type caseSection struct {
-	Label, Causes, Command string
-	Picture                template.HTML
+	Label, Command string
+	Picture        template.HTML
 }
 
 func (p *page) addCases(cases []StaleCase) {
@@ -81,8 +66,10 @@ func (p *page) addCases(cases []StaleCase) {
 		row := &p.Rows[c.Row]
 		section := caseSection{
 			Label:   clip(words.Row(p.Sweep, row.Strategy, row.Params)),
-			Command: fmt.Sprintf("cachelab explain experiment.toml --strategy %s --seed %d", shellWord(row.Strategy), c.Seed),
-			Causes:  causesText(c),
+			Command: "cachelab explain experiment.toml --strategy " + shellWord(row.Strategy),
+		}
+		if c.Seed != nil {
+			section.Command += fmt.Sprint(" --seed ", *c.Seed)
 		}
 		for _, key := range p.Sweep {
 			section.Command += " --set " + shellWord(key+"="+row.Params.Text(key))
@@ -94,21 +81,6 @@ func (p *page) addCases(cases []StaleCase) {
 		}
 		p.Cases = append(p.Cases, section)
 	}
-}
-
-func causesText(c StaleCase) string {
-	var total float64
-	for _, count := range c.Causes {
-		total += count.Reads
-	}
-	var shares []string
-	for _, count := range c.Causes {
-		shares = append(shares, fmt.Sprintf("%s (%s)", count.Cause, words.WithUnit(count.Reads/total, metrics.Ratio, 3)))
-	}
-	if shares == nil {
-		return ""
-	}
-	return fmt.Sprintf("Seed %d had %s: %s.", c.Seed, words.Plural(int(total), "stale read", "stale reads"), strings.Join(shares, ", "))
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_+.-][\pL\pN_+.=-]*$`)

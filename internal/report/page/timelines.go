@@ -79,11 +79,9 @@ func (p point) timelines(most int) (c clock, plots []plot, note string) {
 		for _, d := range p.Details {
 			out.Lines = append(out.Lines, thin(asSaved(d.Timelines[0].Column(t.metric)), stretch))
 		}
-		if all := slices.Concat(out.Lines...); unit == metrics.Millis {
-			if scale := scaleFor(t.title, unit, all); scale.Log {
-				out.Title, scale.Label = scale.Label, ""
-				out.Y = fixedAxis(scale, unit, out.Lines...)
-			}
+		if scale := (chart.Axis{Label: t.title, Format: words.Formatter(unit)}).LogIfSpread(slices.Concat(out.Lines...)); scale.Log && unit == metrics.Millis {
+			out.Y = fixedAxis(scale, unit, out.Lines...)
+			out.Title, out.Y.Label = out.Y.Label, ""
 		}
 		plots = append(plots, out)
 	}
@@ -92,9 +90,10 @@ func (p point) timelines(most int) (c clock, plots []plot, note string) {
 
 // asSaved rounds values as timeline.csv does, so that a redrawn report is the same as the first.
 func asSaved(values []float64) []float64 {
+	var cell [32]byte
 	for i, x := range values {
 		if x != math.Trunc(x) && !math.IsNaN(x) {
-			values[i], _ = strconv.ParseFloat(files.TimelineCell(x), 64) // it reads what it writes
+			values[i], _ = strconv.ParseFloat(string(files.AppendCell(cell[:0], x)), 64) // it reads what it writes
 		}
 	}
 	return values

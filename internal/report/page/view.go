@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
+	"slices"
 	"strings"
 
 	"example.com/cachelab/internal/chart"
@@ -46,40 +47,49 @@ func (s series) DashArray() string { return strings.Trim(fmt.Sprint(s.Dashes), "
 // More lines than this can't be told apart.
 const mostSeries = 24
 
-// NewView returns that of results without a sweep.
+// NewView returns that of results without a sweep, for the playground. The timelines come first, so that they stay put as a slider moves.
 func NewView(r *results.Results) (View, error) {
-	const samples = 4000
-	return point{r}.view(len(r.Rows), samples)
+	return point{r}.view(layout{rows: len(r.Rows), samples: 4000, timelinesFirst: true})
 }
 
-// view takes the most rows in a table and samples in a timeline.
-func (p point) view(mostRows, mostSamples int) (v View, err error) {
-	beaters := p.beaters()
+// A layout has the most rows in a table, and the most samples in a timeline: with 0 there are no timelines.
+type layout struct {
+	rows, samples  int
+	timelinesFirst bool
+}
+
+func (p point) view(l layout) (v View, err error) {
+	standings := p.standings()
+	beaters := standings.beaters()
 	parts := struct {
 		Highlights                               []highlight
 		Sheets                                   []sheet
 		Series                                   []series
 		Timelines, Frontiers                     []plot
 		Percentiles                              plot
-		OneSeed                                  bool
+		OneSeed, TimelinesFirst                  bool
 		LeftOut, TimelineNote, LatencyNote, Rule string
-	}{Highlights: p.highlights(beaters), Sheets: p.sheets(mostRows), OneSeed: p.Seeds == 1 && len(p.Rows) > 1, Rule: sweep.Rule, LatencyNote: words.Sentences(figures.LatencyMethod)}
-
-	if n := min(mostSeries, mostRows); len(p.Rows) > n {
+	}{
+		Highlights: standings.highlights(beaters), Sheets: p.sheets(l.rows), TimelinesFirst: l.timelinesFirst,
+		OneSeed: p.Seeds == 1 && len(p.Rows) > 1, Rule: sweep.Rule, LatencyNote: words.Sentences(figures.LatencyMethod),
+	}
+	if n := min(mostSeries, l.rows); len(p.Rows) > n {
 		parts.LeftOut = fmt.Sprintf("The charts have the first %d of %d strategies.", n, len(p.Rows))
 		p = point{&results.Results{Summary: results.Summary{Seeds: p.Seeds, Rows: p.Rows[:n]}, Details: p.Details[:n]}}
 	}
 	for i, row := range p.Rows {
 		v.Series = append(v.Series, series{row.Strategy, chart.Look(i).Colour(), chart.Look(i).Dashes(), sweep.Shed(&row)})
 	}
-	v.Clock, parts.Timelines, parts.TimelineNote = p.timelines(mostSamples)
-	if parts.Series, parts.Percentiles = v.Series, p.percentiles(); len(p.Rows) > 1 {
-		if report.AnyAbove(&p.Summary, "stale_ratio", 0) {
-			parts.Frontiers = append(parts.Frontiers, p.frontier("Stale reads against database load", aspects[0], beaters))
-		}
-		parts.Frontiers = append(parts.Frontiers, p.frontier("Tail latency against database load", aspects[2], beaters))
+	if l.samples > 0 {
+		v.Clock, parts.Timelines, parts.TimelineNote = p.timelines(l.samples)
 	}
-	v.Plots = append(append(parts.Timelines, parts.Percentiles), parts.Frontiers...)
+	if parts.Series, parts.Percentiles = v.Series, p.percentiles(); len(p.Rows) > 1 {
+		if report.AnyAbove(&p.Summary, staleness.metric, 0) {
+			parts.Frontiers = append(parts.Frontiers, p.frontier("Stale reads against database load", staleness, beaters))
+		}
+		parts.Frontiers = append(parts.Frontiers, p.frontier("Tail latency against database load", tail, beaters))
+	}
+	v.Plots = slices.Concat(parts.Timelines, []plot{parts.Percentiles}, parts.Frontiers)
 	v.HTML, err = web.Render(templates, "view", parts)
 	return v, err
 }

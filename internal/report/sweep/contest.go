@@ -47,28 +47,44 @@ func (c Contest) Winners() []int {
 	return slices.DeleteFunc(winners, func(i int) bool { return c.Worse(&rows[i], best) })
 }
 
-// Worse reports whether a's mean is worse than b's, by more than noise if the seeds can tell.
+// Worse reports whether a's figure is worse than b's, by more than noise if the seeds can tell.
 func (c Contest) Worse(a, b *results.Row) bool {
 	if !(c.Cost(a) > c.Cost(b)) {
 		return false
 	}
 	d := c.Difference(c.Metric.Name, b, a)
+	if d == nil {
+		return true
+	}
+	// A peak's figure is its worst seed's, and the other seeds may disagree.
+	agrees := !c.Metric.Is(metrics.Peak) || d.Mean > 0
 	// One wild seed widens the interval of a row that is far behind in all.
-	return d == nil || !d.Noise || a.Metrics[c.Metric.Name].Min > 2*b.Metrics[c.Metric.Name].Max
+	return agrees && !d.Noise || a.Metrics[c.Metric.Name].Min > 2*b.Metrics[c.Metric.Name].Max
 }
 
-// Cost is lower for the better row, and NaN if the row can't be ranked.
+// Cost is the figure that tables show, made lower for the better row, and NaN if the row can't be ranked.
 func (c Contest) Cost(row *results.Row) float64 {
 	switch stat, stale := row.Metrics[c.Metric.Name], row.Metrics["stale_reads"]; {
 	case stat == nil && c.Metric.Is(metrics.OfStale) && stale != nil && stale.Max == 0:
 		return 0
+	case stat == nil && c.Metric.Is(metrics.AfterEvent) && row.NeverRecovers:
+		return math.Inf(1)
 	case stat == nil:
 		return math.NaN()
 	case results.HigherIsBetter(c.Metric.Name):
-		return -stat.Mean
+		return -stat.Value(c.Metric)
 	default:
-		return stat.Mean
+		return stat.Value(c.Metric)
 	}
+}
+
+// Text writes the figure that a row is ranked by.
+func (c Contest) Text(row *results.Row) string {
+	if row.Metrics[c.Metric.Name] == nil && c.Cost(row) == 0 {
+		return "none"
+	}
+	value, _ := words.Figure(row, c.Metric.Name)
+	return value
 }
 
 var sheddings = [][2]string{{"error_ratio", "errors"}, {"degraded_ratio", "default answers"}}

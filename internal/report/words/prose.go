@@ -33,10 +33,18 @@ func Sentences(parts ...string) string {
 	return strings.Join(parts, " ")
 }
 
+// Named returns how many of so many items Few names.
+func Named(items int) int {
+	if items > MostListed+1 {
+		return MostListed
+	}
+	return items
+}
+
 // Few lists the first few, and counts the rest.
 func Few(items []string) string {
-	if len(items) > MostListed+1 {
-		items = append(items[:MostListed:MostListed], fmt.Sprint(len(items)-MostListed, " more"))
+	if n := Named(len(items)); n < len(items) {
+		items = append(items[:n:n], fmt.Sprint(len(items)-n, " more"))
 	}
 	return List(items)
 }
