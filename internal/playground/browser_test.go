@@ -49,7 +49,8 @@ func TestThePlaygroundInABrowser(t *testing.T) {
 	}
 	press(`[name=use][value=lock]`, " ")
 	has(".figures tbody th", "your lock|")
-	press(`[name=failure]`, "db-d")
+	// Typing the name would depend on the time between keys.
+	press(`[name=failure]`, strings.Repeat(kb.ArrowDown, slices.Index(tab.Texts("[name=failure] option"), "db-down")))
 	has("#toml pre", `kind = "db-down"`)
 	has("figcaption", "Errors")
 	press(`[name=use][value=no-cache]`, " ")

@@ -33,9 +33,7 @@ func lesson(w http.ResponseWriter, r *http.Request) error {
 		return refuse(http.StatusNotFound, "the lessons have no %.80q", name)
 	}
 	if path.Ext(name) != ".md" {
-		w.Header().Set("Content-Type", cmp.Or(map[string]string{".svg": "image/svg+xml"}[path.Ext(name)], "text/plain; charset=utf-8"))
-		_, err = w.Write(text)
-		return err
+		return respond(w, cmp.Or(map[string]string{".svg": "image/svg+xml"}[path.Ext(name)], "text/plain; charset=utf-8"), text)
 	}
 	var html bytes.Buffer
 	if err := markdown.Convert(text, &html); err != nil {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/cachelab/experiments"
 	"example.com/cachelab/internal/report/page"
@@ -19,6 +20,11 @@ import (
 	"example.com/cachelab/notebooks"
 	"example.com/cachelab/strategies"
 )
+
+func TestMain(m *testing.M) {
+	longestRun, longestSearch = time.Hour, time.Hour
+	m.Run()
+}
 
 func check[T any](value T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
@@ -194,6 +200,15 @@ func TestARunEndsWhenItIsSupersededOrAbandoned(t *testing.T) {
 			t.Errorf("%q, want %q", got.Problem, want)
 		}
 		abandon()
+	}
+}
+
+func TestARunEndsAtItsTimeLimit(t *testing.T) {
+	longestRun = time.Millisecond
+	defer func() { longestRun = time.Hour }()
+	site, _ := withGate(t)
+	if got := post(t, site, "/", "experiment=tour&use=gate"); !strings.HasPrefix(got.Problem, "this was stopped after 1ms") {
+		t.Errorf("%q", got.Problem)
 	}
 }
 

@@ -5,18 +5,14 @@ import (
 	"html/template"
 	"net/http"
 	"slices"
-	"time"
 
 	"example.com/cachelab/internal/report/page"
 	"example.com/cachelab/internal/web"
 	"example.com/cachelab/lab"
 )
 
-// Limits on the search for a race. Past them a verdict is unknown.
-const (
-	longestSearch    = 5 * time.Second
-	mostSearchMemory = 256 << 20
-)
+// Past this a verdict is unknown.
+const mostSearchMemory = 256 << 20
 
 func faults() (names []string) {
 	for _, f := range lab.Faults() {

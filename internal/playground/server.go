@@ -4,6 +4,7 @@
 package playground
 
 import (
+	"bytes"
 	"context"
 	"embed"
 	"encoding/json"
@@ -36,8 +37,10 @@ var script string
 const (
 	mostFormBytes = 64 << 10
 	mostWork      = 12e6 // as experiment.Point counts it
-	longestRun    = 20 * time.Second
 )
+
+// Limits on time. A search that meets its own leaves verdicts unknown. Tests lift them, since a machine may be slow.
+var longestRun, longestSearch = 20 * time.Second, 5 * time.Second
 
 type site struct {
 	extra       []strategies.Mechanism
@@ -105,8 +108,18 @@ func writePage[T any](w http.ResponseWriter, p web.Page, name string, data T) (e
 	if p.Body, err = web.Render(templates, name, data); err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	return p.Write(w)
+	var out bytes.Buffer
+	if err := p.Write(&out); err != nil {
+		return err
+	}
+	return respond(w, "text/html; charset=utf-8", out.Bytes())
+}
+
+// respond never fails, since a reader who has left can be told nothing.
+func respond(w http.ResponseWriter, contentType string, body []byte) error {
+	w.Header().Set("Content-Type", contentType)
+	_, _ = w.Write(body)
+	return nil
 }
 
 // An answer is a view, or else what is wrong with the reader's choice. That is no failure of the request.
@@ -119,10 +132,7 @@ func problem(format string, args ...any) (answer, error) {
 	return answer{Problem: fmt.Sprintf(format, args...)}, nil
 }
 
-var (
-	errSuperseded = errors.New("a newer run, perhaps from another tab, took this one's place")
-	errTooLong    = fmt.Errorf("this was stopped after %s; ask for less, or use the command line", longestRun)
-)
+var errSuperseded = errors.New("a newer run, perhaps from another tab, took this one's place")
 
 // A turn lets one request work at a time: the latest.
 type turn struct {
@@ -154,7 +164,8 @@ func (s *site) working(work func(context.Context, *choices) (answer, error)) han
 		if err := r.ParseForm(); err != nil {
 			return refuse(http.StatusBadRequest, "this is not the playground's form: %w", err)
 		}
-		ctx, stop := context.WithTimeoutCause(s.turn.take(r), longestRun, errTooLong)
+		tooLong := fmt.Errorf("this was stopped after %s; ask for less, or use the command line", longestRun)
+		ctx, stop := context.WithTimeoutCause(s.turn.take(r), longestRun, tooLong)
 		defer stop()
 		a, err := work(ctx, &choices{form: r.PostForm})
 		if err != nil && ctx.Err() != nil {
@@ -165,7 +176,10 @@ func (s *site) working(work func(context.Context, *choices) (answer, error)) han
 		if err != nil {
 			return err
 		}
-		w.Header().Set("Content-Type", "application/json")
-		return json.NewEncoder(w).Encode(a)
+		body, err := json.Marshal(a)
+		if err != nil {
+			return err
+		}
+		return respond(w, "application/json", body)
 	}
 }

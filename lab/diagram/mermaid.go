@@ -24,6 +24,11 @@ func (d *Diagram) Mermaid() string {
 	var out strings.Builder
 	write := func(format string, args ...any) { fmt.Fprintf(&out, "    "+format+"\n", args...) }
 	last := len(d.Actors) - 1
+	prose := func(text string) {
+		if text = mermaidProse(text); text != "" {
+			write("Note over a0,a%d: %s", last, text)
+		}
+	}
 	values := func(values []string) {
 		var pairs []string
 		for i, value := range values {
@@ -40,7 +45,7 @@ func (d *Diagram) Mermaid() string {
 	for i, a := range d.Actors {
 		write("participant a%d as %s", i, strings.TrimSuffix(mermaidText(a.Name)+"<br/>"+mermaidText(a.Detail), "<br/>"))
 	}
-	write("Note over a0,a%d: %s", last, mermaidProse(d.Title))
+	prose(d.Title)
 	values(d.Start)
 	for i, s := range d.Steps {
 		label := mermaidText(strings.TrimSpace(fmt.Sprintf("%d. %s", i+1, s.Time)) + " " + s.label())
@@ -59,6 +64,6 @@ func (d *Diagram) Mermaid() string {
 			write("end")
 		}
 	}
-	write("Note over a0,a%d: %s", last, mermaidProse(d.Conclusion))
+	prose(d.Conclusion)
 	return out.String()
 }
