@@ -13,9 +13,12 @@ import (
 	"example.com/cachelab/notebooks"
 )
 
-var update = flag.Bool("update", false, "rewrite the lessons' output and charts")
+var (
+	update    = flag.Bool("update", false, "rewrite the lessons' output and charts, or the README's table")
+	firstSeed = flag.String("seed", "", "check only that the lessons' verdicts stand with this first seed")
+)
 
-const homework = "homework.toml"
+const homework, answer = "homework.toml", "answer.md"
 
 // Elsewhere Go fuses multiplications with additions, which can move a last digit. The verdicts are still checked there.
 const sameDigits = runtime.GOARCH == "amd64"
@@ -34,10 +37,17 @@ func TestTheLessonsShowWhatTheirCommandsDo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range glob(t, "[0-9]*.md") {
+	for _, name := range append(glob(t, "[0-9]*.md"), answer) {
 		t.Run(name, func(t *testing.T) {
 			p := page{t, map[string]string{}}
-			p.files[name] = p.run(read(t, name))
+			text, given := read(t, name), read(t, homework)
+			t.Chdir(t.TempDir())
+			if name == answer {
+				p.write(homework, given)
+			}
+			if p.files[name] = p.run(text); *firstSeed != "" {
+				return
+			}
 			for file, fresh := range p.files {
 				if path := filepath.Join(here, file); *update {
 					if err := os.WriteFile(path, []byte(fresh), 0o600); err != nil {
@@ -49,11 +59,6 @@ func TestTheLessonsShowWhatTheirCommandsDo(t *testing.T) {
 			}
 		})
 	}
-}
-
-// The lesson promises this, and can't show it without giving it away.
-func TestTwoMechanismsAnswerTheHomework(t *testing.T) {
-	page{T: t}.cachelab([]string{"run", homework, "--strategy", "cdc+bloom", "--no-report", "--out", t.TempDir()}, 0)
 }
 
 var linkPattern = regexp.MustCompile(`\]\(([^)]+)\)`)

@@ -32,6 +32,7 @@ var (
 var parts = map[string]*regexp.Regexp{
 	"verdicts":  regexp.MustCompile(`(?m)^(?:ok|FAIL) .*\n(?:.+\n)*`),
 	"table":     regexp.MustCompile(`(?m)\A(?s:.*?)^(.*\nstrategy .*\n─+\n(?:.+\n)+)`), // the first alone
+	"advice":    regexp.MustCompile(`(?m)^# Advice: .*\n(?:# .+\n)+`),
 	"causes":    regexp.MustCompile(`(?m)^  cause .*\n(?:.+\n)+`),
 	"diagram":   regexp.MustCompile(`(?m)^.* cache +db\n(?:.+\n)+\n(?:.+\n)*?.*\.\n`),
 	"converges": regexp.MustCompile(`(?m)^\S.*\n  converges .*\n`),
@@ -48,7 +49,6 @@ type page struct {
 
 // run returns the page's text with fresh output.
 func (p page) run(text string) string {
-	p.Chdir(p.TempDir())
 	steps := stepPattern.FindAllStringSubmatchIndex(text, -1)
 	var fresh strings.Builder
 	done := 0
@@ -88,8 +88,11 @@ func (p page) script(script string, exit int, draws bool) (output string) {
 		if script = script[len(command[0]):]; script == "" {
 			want = exit
 		}
-		if !draws && args[0] == "run" {
+		if !draws && (args[0] == "run" || args[0] == "advise") {
 			args = append(args, "--no-report")
+		}
+		if *firstSeed != "" && args[0] != "explore" {
+			args = append(args, "--set", "seed="+*firstSeed)
 		}
 		output = p.cachelab(args, want)
 	}
