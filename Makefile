@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
-.PHONY: build test race lint bench fidelity docs notebooks results dist
+.PHONY: build test race lint bench bench-all pgo fidelity docs notebooks results dist
 
 # Linked to glibc, each thread reserves 64 MB more address space, which counts against `ulimit -v`.
 build:
@@ -22,8 +22,14 @@ $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv bin/golangci-lint $@
 
+# The ratios of docs/performance.md, in about five minutes.
 bench:
-	go test -run '^$$' -bench . -benchtime 9x ./internal/baseline
+	go test -run '^$$' -bench 'AgainstCallbacks' -benchtime 9x ./internal/baseline
+	go test -run '^$$' -bench Width -benchtime 3x -timeout 30m ./internal/baseline
+	go test -run '^$$' -bench . -benchtime 5x ./cli
+
+# The rest of that page too, in about half an hour.
+bench-all: bench
 	go test -run '^$$' -bench . -cpu 1 -benchtime 300ms ./sim ./workloads/traces
 	go test -run '^$$' -bench 'Reference|Strategy|Cost' -cpu 1 -benchtime 7x -timeout 30m ./lab
 	go test -run '^$$' -bench Builtin -benchtime 1x ./lab
@@ -33,6 +39,11 @@ bench:
 	go test -run '^$$' -bench Report -benchtime 9x ./lab
 	go test -run '^$$' -bench Redraw -benchtime 21x ./internal/playground
 	go test -run '^$$' -bench Speed -benchtime 5x ./internal/fidelity
+
+# The profile that the compiler optimises the program by. Refresh it when the simulator's hot path changes.
+pgo:
+	go test -trimpath -pgo=off -run '^$$' -bench 'Reference$$|Builtin/^(tour|case-product-page)$$' -cpu 1 -benchtime 8s \
+		-o bin/lab.test -cpuprofile cmd/cachelab/default.pgo ./lab
 
 # The simulator against a real redis-server. It takes 18 minutes, and rewrites docs/fidelity.md.
 fidelity:

@@ -103,8 +103,7 @@ type Server struct {
 	notices                sim.Pool[notice]
 	profile                profile
 	vouchedHits            int64 // that aren't in the usage yet, but for their values' bytes
-	sink                   byte
-	touched                []*slot
+	prefetch
 
 	remote   Remote
 	claiming map[strategies.Token]*errand // those on their way to it
@@ -236,27 +235,3 @@ func (s *Server) InTransit() iter.Seq2[strategies.Key, strategies.Entry] {
 		}
 	}
 }
-
-// Touch brings the keys of rows, by id less one, into the processor's cache. Its result means nothing.
-func (s *Server) Touch(rows []uint32) (sum byte) {
-	index := s.store.plain
-	if sum = memory.Touch(index, rows); len(index) == 0 {
-		return sum
-	}
-	found, slots := append(s.touched[:0], make([]*slot, len(rows))...), s.shards[0].slots
-	for i, row := range rows {
-		if len(s.shards) > 1 {
-			slots = s.shards[s.ShardOf(strategies.Key{ID: int64(row) + 1})].slots
-		}
-		if found[i] = &noSlot; len(slots) > 0 {
-			at := index[row] - 1
-			found[i] = &slots[at&^(at>>31)] // nowhere becomes 0, without a branch
-		}
-	}
-	for s.touched = found; len(found) >= 4; found = found[4:] {
-		sum += found[0].flags + found[1].flags + found[2].flags + found[3].flags
-	}
-	return sum
-}
-
-var noSlot slot

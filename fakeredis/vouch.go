@@ -4,7 +4,6 @@ import (
 	"math"
 	"time"
 
-	"example.com/cachelab/internal/memory"
 	"example.com/cachelab/sim"
 	"example.com/cachelab/strategies"
 )
@@ -91,33 +90,6 @@ func (s *Server) Hit(id int64, before time.Duration) (replyAt time.Duration) {
 	sh.occupy(start, cost)
 	s.profile.count(key)
 	return replyAt
-}
-
-// Unvouched appends those of some rows, each an id less one, that a Hit can't serve now from the voucher alone.
-func (s *Server) Unvouched(to, rows []uint32) []uint32 {
-	vouchers, now, n := s.store.vouchers, s.kernel.Now(), len(to)
-	to = append(to, rows...)
-	if vouchers == nil || s.shards[0].policy.order != unlimited {
-		return to
-	}
-	places := to[n:]
-	for i := range places {
-		places[i] %= voucherPlaces
-	}
-	s.sink += memory.Touch(vouchers, places)
-	for _, row := range rows {
-		v, step := vouchers[row%voucherPlaces], 1
-		until := time.Duration(v.untilMillis) * time.Millisecond
-		if v.size(row) >= 1<<sizeBits { // this form compiles without branches
-			until = 0
-		}
-		if now < until {
-			step = 0
-		}
-		to[n] = row
-		n += step
-	}
-	return to[:n]
 }
 
 func (u *Usage) addHits(n int64) {

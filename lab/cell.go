@@ -58,13 +58,9 @@ type reading struct {
 type buckets struct{ Nanos, Counts []int64 }
 
 func bucketsOf(d *metrics.Distribution) (b buckets) {
-	packed := metrics.NewPacked()
-	d.AddTo(packed)
-	b.Nanos, b.Counts = make([]int64, 0, packed.Populated()), make([]int64, 0, packed.Populated())
-	packed.ForEachBucket(func(nanos, count int64) bool {
+	for nanos, count := range d.Buckets() {
 		b.Nanos, b.Counts = append(b.Nanos, nanos), append(b.Counts, count)
-		return true
-	})
+	}
 	return b
 }
 

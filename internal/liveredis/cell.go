@@ -31,8 +31,8 @@ type Demand struct {
 	Rewinds bool
 }
 
-// Grace is how long a key may outlast its run, if that is killed.
-const Grace = 10 * time.Minute
+// grace is how long a key may outlast its run, if that is killed.
+const grace = 10 * time.Minute
 
 const leastConnections = 32
 
@@ -82,7 +82,7 @@ func (s *Server) NewCell(ctx context.Context, d Demand) (*Cell, error) {
 	}
 	ignore := func(time.Duration) {}
 	c := &Cell{Tick: ignore, Arrived: ignore, Waited: ignore, demand: d}
-	c.port, c.pacer, c.jobs, c.gets = s.newPort(d.Duration+Grace), pacer, make(chan job, d.MaxInFlight), make([]getQueue, len(s.tags))
+	c.port, c.pacer, c.jobs, c.gets = s.newPort(d.Duration+grace), pacer, make(chan job, d.MaxInFlight), make([]getQueue, len(s.tags))
 	for i := range c.gets {
 		c.gets[i].most = d.getsInPipeline()
 	}

@@ -3,7 +3,7 @@ package memory
 import "unsafe"
 
 // Touch brings some of a table's elements into the processor's cache, which Go has no instruction for.
-// The fewer instructions lie between the reads, the more of their misses overlap. The result means nothing.
+// The fewer instructions lie between the reads, the more of their misses overlap. It may skip the last few. The result means nothing.
 func Touch[T any](table []T, indices []uint32) (sum byte) {
 	if len(table) == 0 {
 		return 0

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"iter"
 	"math"
 	"math/bits"
 	"time"
@@ -142,12 +143,14 @@ func (d *Distribution) percentileMillis(p float64) float64 {
 // NewPacked returns an empty histogram of nanoseconds that takes little memory.
 func NewPacked() *hdr.PackedHistogram { return hdr.NewPacked(1, longest, fine.digits) }
 
-// AddTo adds the values to such a histogram.
-func (d *Distribution) AddTo(packed *hdr.PackedHistogram) {
-	first, bins := d.used()
-	for i, n := range bins {
-		if n > 0 {
-			_ = packed.RecordValues(min(d.top(first+i), longest), n) // in range
+// Buckets yields the top of each bucket that isn't empty, in nanoseconds, and its count.
+func (d *Distribution) Buckets() iter.Seq2[int64, int64] {
+	return func(yield func(nanos, count int64) bool) {
+		first, bins := d.used()
+		for i, n := range bins {
+			if n > 0 && !yield(min(d.top(first+i), longest), n) {
+				return
+			}
 		}
 	}
 }

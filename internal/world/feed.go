@@ -26,9 +26,7 @@ type feed struct {
 	buffer       [batchSize]workloads.Request
 	next, filled uint // in buffer
 	dry          bool
-	rows         [batchSize]uint32
-	cold         [2 * batchSize]uint32
-	sink         byte // keeps the compiler from dropping prefetch
+	prefetcher
 }
 
 func (w *world) newFeed(workload int, source workloads.Source) *feed {
@@ -105,25 +103,6 @@ func (f *feed) refill() bool {
 		f.world.kernel.Stop(err)
 	}
 	f.next, f.filled, f.dry = 0, uint(n), n < len(f.buffer)
-	f.prefetch()
+	f.prefetch(f.world, f.buffer[:n])
 	return n > 0
-}
-
-// prefetch reads the memory that the coming requests will need. In a tight loop
-// the processor overlaps the cache misses that it would otherwise meet one by one.
-func (f *feed) prefetch() {
-	w, rows, writes := f.world, f.rows[:f.filled], 0
-	for i := range rows {
-		r := &f.buffer[i]
-		if rows[i] = 0; uint64(r.ID-1) < uint64(w.judge.Rows) {
-			rows[i] = uint32(r.ID - 1)
-		}
-		f.cold[writes%batchSize] = rows[i]
-		writes += int(r.Kind / workloads.Write & 1)
-	}
-	cold := w.redis.Unvouched(f.cold[:writes], rows)
-	for len(cold)%4 != 0 {
-		cold = append(cold, 0)
-	}
-	f.sink += w.judge.Touch(cold, cold[:(writes+3)&^3]) + w.db.Touch(cold) + w.redis.Touch(cold)
 }

@@ -62,9 +62,9 @@ type world struct {
 	feeds         []*feed
 	conditions    []EventSettings
 	interrupts    bool // some event crashes or pauses an instance
-	vouches       bool
 	deploys       bool
 	readsEarly    bool
+	vouches       bool // some feed looks ahead
 
 	workers  sim.Pool[worker]
 	timers   sim.Pool[timer]
