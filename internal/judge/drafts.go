@@ -33,7 +33,9 @@ type draft struct {
 
 type drafts struct {
 	lastSettled map[int64]*draft // by row
-	byID        map[uint64]*draft
+	// recent has every draft since the last forget but one, up to lastID. Few outlive that, and go on to older.
+	recent []*draft
+	older  map[uint64]*draft
 	// owed lists drafts in the order of their return. The first of each list is still owed; others may not be.
 	owed    map[Item][]*draft
 	owing   int
@@ -43,14 +45,25 @@ type drafts struct {
 }
 
 func newDrafts() drafts {
-	return drafts{lastSettled: map[int64]*draft{}, byID: map[uint64]*draft{}, owed: map[Item][]*draft{}, lastID: strategies.FirstDraft - 1}
+	return drafts{lastSettled: map[int64]*draft{}, older: map[uint64]*draft{}, owed: map[Item][]*draft{}, lastID: strategies.FirstDraft - 1}
 }
 
 func (d *draft) open() bool { return d.version == 0 && !d.dead }
 
+// byID returns nil for a draft that is forgotten.
+func (ds *drafts) byID(id uint64) *draft {
+	if since := ds.lastID - id; since < uint64(len(ds.recent)) {
+		return ds.recent[len(ds.recent)-1-int(since)]
+	}
+	return ds.older[id]
+}
+
 // find returns a stand-in, of unknown fate, for a draft that is forgotten.
 func (ds *drafts) find(id uint64) *draft {
-	d := cmp.Or(ds.byID[id], &draft{})
+	d := ds.byID(id)
+	if d == nil {
+		return new(draft)
+	}
 	d.asked = true
 	return d
 }
@@ -63,12 +76,19 @@ func (ds *drafts) oldestOwed(item Item) *draft {
 }
 
 func (ds *drafts) forget() {
-	maps.DeleteFunc(ds.byID, func(_ uint64, d *draft) bool {
+	survives := func(d *draft) bool {
 		keep := d.asked || d.open()
 		d.asked = d.open()
-		return !keep
-	})
-	ds.made = 0
+		return keep
+	}
+	maps.DeleteFunc(ds.older, func(_ uint64, d *draft) bool { return !survives(d) })
+	aged := len(ds.recent) - ds.made
+	for i, d := range ds.recent {
+		if survives(d) && i < aged {
+			ds.older[d.id] = d
+		}
+	}
+	ds.recent, ds.made = slices.Delete(ds.recent, 0, aged), 0
 }
 
 // Draft returns the version for a value that the owner's write has yet to commit.
@@ -76,7 +96,7 @@ func (j *Judge) Draft(c Change, owner int) uint64 {
 	ds := &j.drafts
 	ds.lastID++
 	ds.made++
-	ds.byID[ds.lastID] = &draft{id: ds.lastID, change: c, owner: owner, asked: true}
+	ds.recent = append(ds.recent, &draft{id: ds.lastID, change: c, owner: owner, asked: true})
 	return ds.lastID
 }
 
@@ -94,7 +114,7 @@ func (j *Judge) Acknowledged(id uint64, now time.Duration) {
 }
 
 // VersionOf returns the version that a draft counts as, or zero if no commit has covered it.
-func (j *Judge) VersionOf(draft uint64) uint64 { return cmp.Or(j.drafts.byID[draft], &noDraft).version }
+func (j *Judge) VersionOf(draft uint64) uint64 { return cmp.Or(j.drafts.byID(draft), &noDraft).version }
 
 var noDraft draft
 
@@ -178,7 +198,7 @@ func (j *Judge) loseUncovered(id int64, loss *Loss) {
 // Crashed records that the owner will commit nothing more.
 func (j *Judge) Crashed(owner int) (loss Loss) {
 	rows := map[int64]bool{}
-	for _, d := range j.drafts.byID {
+	for _, d := range slices.AppendSeq(slices.Clip(j.drafts.recent), maps.Values(j.drafts.older)) {
 		if d.owed && d.owner == owner {
 			d.ownerless, rows[d.change.ID], j.drafts.crashes = true, true, true
 		}
