@@ -8,10 +8,10 @@ var cdc = Mechanism{
 	Role:  RoleWritePolicy,
 	Layer: LayerWrite,
 	Gives: NeedsCache | NeedsDeletes,
-	New:   func(Setup) Settings { return &cdcSettings{Consuming{Action: "delete"}} },
+	New:   func(Setup) Settings { return &cdcSettings{consuming{Action: "delete"}} },
 }
 
-type cdcSettings struct{ Consuming }
+type cdcSettings struct{ consuming }
 
 func (d *cdcSettings) Install(s *Stack) {
 	d.install(s)

@@ -13,13 +13,13 @@ var lease = Mechanism{
 	Layer: LayerPermit,
 	Needs: NeedsCache,
 	New: func(Setup) Settings {
-		return &leaseSettings{Timeout: 3 * time.Second, Waiting: Waiting{Poll: 30 * time.Millisecond, Polls: 20, GiveUp: "load"}}
+		return &leaseSettings{Timeout: 3 * time.Second, waiting: waiting{Poll: 30 * time.Millisecond, Polls: 20, GiveUp: "load"}}
 	},
 }
 
 type leaseSettings struct {
 	Timeout time.Duration `key:"timeout" min:"1ms" help:"the life of the token"`
-	Waiting
+	waiting
 	ServeStale bool `key:"serve_stale" help:"a delete only marks the value, and waiters get it while one reloads"`
 }
 

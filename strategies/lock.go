@@ -11,13 +11,13 @@ var lock = Mechanism{
 	Layer: LayerPermit,
 	Needs: NeedsCache,
 	New: func(Setup) Settings {
-		return &lockSettings{10 * time.Second, Waiting{Poll: 50 * time.Millisecond, Polls: 20, GiveUp: "load"}, true}
+		return &lockSettings{10 * time.Second, waiting{Poll: 50 * time.Millisecond, Polls: 20, GiveUp: "load"}, true}
 	},
 }
 
 type lockSettings struct {
 	Timeout time.Duration `key:"timeout" min:"1ms" help:"the life of the lock"`
-	Waiting
+	waiting
 	Atomic bool `key:"atomic" try:"" help:"false sends SETNX and EXPIRE apart, so a crash between them leaves the lock for ever"`
 }
 

@@ -17,14 +17,14 @@ func send(delay time.Duration) Step {
 	}
 }
 
-// Consuming is what the consumer of a change does about it.
-type Consuming struct {
+// consuming is what the consumer of a change does about it.
+type consuming struct {
 	Action       string `key:"action" oneof:"delete update reread" help:"the consumer deletes the key, stores the message's value, or stores what it reads from the primary"`
 	DeleteInline bool   `key:"delete_inline" help:"delete on the write path as well"`
 }
 
 // install sets the consumer, and a write that sends nothing itself.
-func (m *Consuming) install(s *Stack) {
+func (m *consuming) install(s *Stack) {
 	consume(s, m.Action)
 	if s.Write = s.CommitThen(); m.DeleteInline {
 		s.Write = s.CommitThen(s.Delete)

@@ -11,14 +11,14 @@ var outbox = Mechanism{
 	Layer: LayerWrite,
 	Gives: NeedsCache | NeedsDeletes,
 	New: func(Setup) Settings {
-		return &outboxSettings{Poll: 100 * time.Millisecond, Batch: 1000, Consuming: Consuming{Action: "delete"}}
+		return &outboxSettings{Poll: 100 * time.Millisecond, Batch: 1000, consuming: consuming{Action: "delete"}}
 	},
 }
 
 type outboxSettings struct {
 	Poll  time.Duration `key:"poll" min:"1ms" help:"how often the publisher looks at the table"`
 	Batch int           `key:"batch" min:"1" max:"1e6" help:"events that it takes at once"`
-	Consuming
+	consuming
 }
 
 func (o *outboxSettings) Install(s *Stack) {

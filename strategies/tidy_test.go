@@ -45,7 +45,7 @@ func TestNoMechanismUsesAnothersCode(t *testing.T) {
 	paths, _ := filepath.Glob("*.go")
 	files, homes, mechanisms := map[string]*ast.File{}, map[string]string{}, 0
 	for _, path := range paths {
-		if strings.HasSuffix(path, "_test.go") || path == "registry.go" || path == "mechanism.go" {
+		if strings.HasSuffix(path, "_test.go") || path == "registry.go" || path == "strategy.go" {
 			continue
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)

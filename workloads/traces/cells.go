@@ -94,3 +94,7 @@ func (s *splitter) splitRow(line []byte, rest *lines) ([][]byte, error) {
 	}
 	return cells, err
 }
+
+func isEmpty(cell []byte) bool { return len(cell) == 0 }
+
+func startsWithDigit(cell []byte) bool { return len(cell) > 0 && cell[0]-'0' <= 9 }

@@ -157,24 +157,3 @@ func (c *columns) checkUnused(header, row [][]byte, chosen map[string]string) er
 	}
 	return nil
 }
-
-// quote shows a piece of the file in a message.
-func quote(text []byte) string {
-	const most = 60
-	if len(text) > most {
-		return strconv.Quote(strings.ToValidUTF8(string(text[:most]), "") + "…")
-	}
-	return strconv.Quote(string(text))
-}
-
-func quoteAll(cells [][]byte) string {
-	const most = 20
-	var quoted []string
-	for _, cell := range cells[:min(len(cells), most)] {
-		quoted = append(quoted, quote(cell))
-	}
-	if len(cells) > most {
-		quoted = append(quoted, "…")
-	}
-	return strings.Join(quoted, ", ")
-}

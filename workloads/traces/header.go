@@ -140,7 +140,3 @@ func (t *table) reportColumns() {
 		}
 	}
 }
-
-func isEmpty(cell []byte) bool { return len(cell) == 0 }
-
-func startsWithDigit(cell []byte) bool { return len(cell) > 0 && cell[0]-'0' <= 9 }

@@ -7,10 +7,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -88,14 +84,6 @@ func (k *Keys) name(id uint32) []byte {
 		start = k.entries[id-2].nameEnd
 	}
 	return k.names[start:k.entries[id-1].nameEnd]
-}
-
-// Printable makes text safe to show: if it is empty, or has control characters or broken UTF-8, it is quoted as in Go.
-func Printable(text string) string {
-	if text != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return text
-	}
-	return strconv.QuoteToGraphic(text)
 }
 
 var seed = maphash.MakeSeed()
