@@ -41,6 +41,7 @@ func (p *preloader) sampleTTLs(f *family) {
 
 func (p *preloader) drawAll(t traffic) {
 	var entries []preloaded // of one row or page
+	isUnheard := slices.ContainsFunc(t.unheard, func(rates []float32) bool { return rates != nil })
 	for i := range t.families[0].reads {
 		for _, f := range t.families {
 			reads, changes, copies := f.reads[i], f.changes[i], p.copies(f.reads[i])
@@ -55,7 +56,12 @@ func (p *preloader) drawAll(t traffic) {
 			}
 		}
 		if len(entries) > 0 {
-			p.outdate(entries, t.unheard, i)
+			if len(entries) > 1 {
+				slices.SortFunc(entries, func(a, b preloaded) int { return cmp.Compare(b.age, a.age) })
+			}
+			if isUnheard {
+				p.outdate(entries, t.unheard, i)
+			}
 			for n := range entries {
 				p.add(&entries[n])
 			}
@@ -81,15 +87,12 @@ func (p *preloader) drawEntry(e *preloaded, longest lifetime) {
 	}
 }
 
-// outdate gives the i-th row or page the writes that its entries have outlived.
+// outdate gives the i-th row or page the writes that its entries, the oldest first, have outlived.
 // After each fill, only the first write to each part matters.
 func (p *preloader) outdate(entries []preloaded, unheard [][]float32, i int) {
 	type write struct {
 		part uint8
 		at   time.Duration
-	}
-	if len(entries) > 1 {
-		slices.SortFunc(entries, func(a, b preloaded) int { return cmp.Compare(b.age, a.age) })
 	}
 	for n := range entries {
 		e, next := &entries[n], time.Duration(0)
