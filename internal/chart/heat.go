@@ -35,7 +35,6 @@ type HeatMap struct {
 const (
 	tallestTile = 56
 	tallestGrid = 560
-	heatAxis    = 20 + labelRoom
 	textRow     = 13
 	textInset   = 5
 	mostStripes = 4
@@ -76,22 +75,33 @@ func lighten(c color.Color, strength float64) color.Color {
 }
 
 func (h HeatMap) height() vg.Length {
-	return vg.Length(len(h.Rows))*h.tileHeight() + heatAxis + h.legend().height()
+	return vg.Length(len(h.Rows))*h.tileHeight() + h.columnLabelRoom() + labelRoom + h.legend().height()
 }
 
-func widest(style text.Style, texts []string) (w vg.Length) {
-	for _, s := range texts {
-		w = max(w, widthOf(style, s))
+func (h HeatMap) rowLabelRoom() vg.Length { return min(widest(tickStyle, h.Rows), inner/4) }
+
+func (h HeatMap) columnLabels() []string {
+	at := make([]vg.Length, len(h.Columns))
+	for i := range at {
+		at[i] = (inner - labelRoom - h.rowLabelRoom() - tickGap) * vg.Length(i) / vg.Length(len(at))
 	}
-	return w
+	return apart(h.Columns, at)
+}
+
+func (h HeatMap) columnLabelRoom() vg.Length {
+	breaks := 0
+	for _, label := range h.columnLabels() {
+		breaks = max(breaks, strings.Count(label, "\n"))
+	}
+	return 20 + vg.Length(breaks)*textRow
 }
 
 func (h HeatMap) draw(c draw.Canvas) {
 	legend := h.legend()
 	legend.draw(draw.Crop(c, 0, 0, 0, legend.height()-c.Size().Y))
 	c = drawLabels(draw.Crop(c, 0, 0, legend.height(), 0), Axis{Label: h.X}, Axis{Label: fit(labelStyle, h.Y, c.Size().Y-legend.height())})
-	left := min(widest(tickStyle, h.Rows), inner/4)
-	c = draw.Crop(c, left+8, 0, heatAxis-labelRoom, 0)
+	left := h.rowLabelRoom()
+	c = draw.Crop(c, left+tickGap, 0, h.columnLabelRoom(), 0)
 	size := vg.Point{X: c.Size().X / vg.Length(len(h.Columns)), Y: h.tileHeight()}
 	at := func(column, row int) vg.Point {
 		return c.Min.Add(vg.Point{X: size.X * vg.Length(column), Y: size.Y * vg.Length(row)})
@@ -106,10 +116,13 @@ func (h HeatMap) draw(c draw.Canvas) {
 			h.drawTile(c, tile, vg.Rectangle{Min: at(column, row), Max: at(column+1, row+1)})
 		}
 	}
-	// Labels are thinned until they don't collide.
-	room := min(widest(tickStyle, h.Columns), max(size.X-8, inner/6))
-	for column, step := 0, 1+int((room+7)/size.X); column < len(h.Columns); column += step {
-		centred(c, tickStyle, at(column, 0).Add(vg.Point{X: size.X / 2, Y: -10}), fit(tickStyle, h.Columns[column], room))
+	for column, label := range h.columnLabels() {
+		for i, line := range strings.Split(label, "\n") {
+			// The last may be wider than its tile, and must not leave the page.
+			middle := at(column, 0).Add(vg.Point{X: size.X / 2, Y: -10 - vg.Length(i)*textRow})
+			middle.X = min(middle.X, c.Max.X+margin-2-widthOf(tickStyle, line)/2)
+			centred(c, tickStyle, middle, line)
+		}
 	}
 	for row, step := 0, 1+int(textRow/size.Y); row < len(h.Rows); row += step {
 		label := fit(tickStyle, h.Rows[row], left)

@@ -49,6 +49,9 @@ func (l Lines) draw(c draw.Canvas) {
 	p := newPlot()
 	p.Add(l)
 	l.X.apply(&p.X, l.X.ticks(xs, 8))
+	if l.X.Ticks != nil {
+		p.X.Tick.Marker = spaced(&p.X, l.X.Ticks)
+	}
 	l.Y.apply(&p.Y, l.Y.ticks(ys, 6))
 	if l.Markers { // which would otherwise sit on the axes and their labels
 		p.X.Padding, p.Y.Padding = markerRoom, markerRoom+widestDodge/2
@@ -57,6 +60,24 @@ func (l Lines) draw(c draw.Canvas) {
 	p.Draw(drawLabels(draw.Crop(c, 0, -12, below, 0), l.X, l.Y))
 	c.Max.Y = c.Min.Y + below
 	l.legend().draw(c)
+}
+
+// spaced returns the labelled ticks that have room on the X axis, however wide the Y axis's labels are.
+func spaced(axis *plot.Axis, ticks []Tick) (kept plot.ConstantTicks) {
+	const leastAxis = inner - 140
+	var (
+		labels []string
+		at     []vg.Length
+	)
+	for _, t := range ticks {
+		if t.Label != "" {
+			kept, labels, at = append(kept, plot.Tick{Value: t.At}), append(labels, t.Label), append(at, leastAxis*vg.Length(axis.Norm(t.At)))
+		}
+	}
+	for i, label := range apart(labels, at) {
+		kept[i].Label = label
+	}
+	return kept
 }
 
 // Plot implements plot.Plotter.

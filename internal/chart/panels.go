@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"image/color"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -20,7 +21,7 @@ type Panels struct {
 	X, Y   Axis
 	Series []Series
 	End    float64 // of the X axis
-	Marks  []Mark
+	Marks  []Mark  // in order of time
 	// Behind, if set, has a second line for each panel, and Key names the two below.
 	Behind, Key []Series
 }
@@ -44,8 +45,15 @@ func (p Panels) rowHeight() vg.Length {
 	return max(panelHeight, 260/vg.Length(p.rows())) + panelTitle + 6
 }
 
-// Each mark's label has a row of its own above the top panels, so none collide.
-func (p Panels) markRows() vg.Length { return vg.Length(min(len(p.Marks), 4)) * markRow }
+// markRows is the height above the top panels that the marks' labels take. It assumes the least width, which needs the most.
+func (p Panels) markRows() vg.Length {
+	const mostRows, besidePlot = 6, 90
+	rows, across := 0, inner/vg.Length(p.columns())-besidePlot
+	for _, f := range flagsOf(p.Marks, mostRows, func(at float64) vg.Length { return across * vg.Length(at/p.End) }, 0, across) {
+		rows = max(rows, f.row+1)
+	}
+	return vg.Length(rows) * markRow
+}
 
 func (p Panels) height() vg.Length {
 	return vg.Length(p.rows())*p.rowHeight() + p.markRows() + labelRoom + p.key().height()
@@ -72,19 +80,19 @@ func (p Panels) draw(c draw.Canvas) {
 	below := p.key().height()
 	p.key().draw(draw.Crop(c, 0, 0, 0, below-c.Size().Y))
 	c = drawLabels(draw.Crop(c, 0, 0, below, 0), p.X, p.Y)
-	panelWidth := c.Size().X / vg.Length(p.columns())
+	headroom, panelWidth := p.markRows(), c.Size().X/vg.Length(p.columns())
 	for i, s := range p.Series {
 		row, column := i/p.columns(), i%p.columns()
 		area := c
 		area.Min.X += vg.Length(column) * panelWidth
 		area.Max.X = area.Min.X + panelWidth - 12
-		area.Min.Y = c.Max.Y - p.markRows() - vg.Length(row+1)*p.rowHeight() + 6
+		area.Min.Y = c.Max.Y - headroom - vg.Length(row+1)*p.rowHeight() + 6
 		panel := panel{lines: []Series{s}, marks: p.Marks}
 		if p.Behind != nil {
 			panel.lines = []Series{p.Behind[i], s}
 		}
 		if row == 0 {
-			panel.headroom = p.markRows()
+			panel.headroom = headroom
 		}
 		area.Max.Y = area.Min.Y + p.rowHeight() - 6 + panel.headroom
 		c.FillText(labelStyle, vg.Point{X: area.Min.X, Y: area.Max.Y}, fit(labelStyle, s.Name, panelWidth-12))
@@ -107,21 +115,19 @@ type panel struct {
 // Plot implements plot.Plotter.
 func (p panel) Plot(c draw.Canvas, plt *plot.Plot) {
 	toX, toY := plt.Transforms(&c)
-	for i, m := range p.marks {
-		x, top := toX(m.At), c.Max.Y
+	for _, m := range p.marks {
+		x := toX(m.At)
 		if m.Until > m.At {
 			fill(c, vg.Rectangle{Min: vg.Point{X: x, Y: c.Min.Y}, Max: vg.Point{X: toX(m.Until), Y: c.Max.Y}}, shadeInk)
 		}
-		if p.headroom > 0 {
-			top += p.headroom - vg.Length(i%int(p.headroom/markRow))*markRow
-			label := fit(noteStyle, m.Label, c.Size().X/2)
-			at := vg.Point{X: x + 3, Y: top + 2}
-			if w := widthOf(noteStyle, label); at.X+w > c.Max.X {
-				at.X = x - 3 - w
-			}
-			c.FillText(noteStyle, at, label)
-		}
-		c.StrokeLine2(markLine, x, c.Min.Y, x, top)
+		c.StrokeLine2(markLine, x, c.Min.Y, x, c.Max.Y)
+	}
+	for _, f := range flagsOf(p.marks, int(p.headroom/markRow), toX, c.Min.X, c.Max.X) {
+		top := c.Max.Y + p.headroom - vg.Length(f.row)*markRow
+		c.StrokeLine2(markLine, f.pole, c.Max.Y, f.pole, top)
+		// A flag that flies to the left hides the poles behind it.
+		fill(c, vg.Rectangle{Min: vg.Point{X: f.left, Y: top - markRow + 1}, Max: vg.Point{X: f.right, Y: top}}, color.White)
+		c.FillText(noteStyle, vg.Point{X: f.left, Y: top + 2}, f.text)
 	}
 	for i, s := range p.lines {
 		line := make([]vg.Point, len(s.Points))

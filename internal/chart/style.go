@@ -95,6 +95,13 @@ func widthOf(style text.Style, s string) (w vg.Length) {
 	return w + style.Width(own)
 }
 
+func widest(style text.Style, texts []string) (w vg.Length) {
+	for _, s := range texts {
+		w = max(w, widthOf(style, s))
+	}
+	return w
+}
+
 // fit shortens text in the middle until it fits.
 func fit(style text.Style, s string, room vg.Length) string {
 	runes := []rune(s)

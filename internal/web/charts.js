@@ -186,15 +186,15 @@ const overlap = (a, b) => a.left < b.left + b.width && b.left < a.left + a.width
 const boxAround = ([x1, y1], [x2, y2] = [x1, y1], reach = 1) =>
   ({ left: Math.min(x1, x2) - reach, top: Math.min(y1, y2) - reach, width: Math.abs(x2 - x1) + 2 * reach, height: Math.abs(y2 - y1) + 2 * reach });
 
-// freePlace finds the nearest box for a label that covers nothing, and whose leader passes behind no other label.
-function freePlace([x, y], width, height, bounds, taken, labels) {
+// freePlace finds the nearest box for a label that covers nothing, and whose leader passes behind no other label or dot.
+function freePlace([x, y], width, height, bounds, taken, obstacles) {
   for (let distance = 0.7 * height; distance < bounds.height; distance += 0.5 * height) {
     for (const [dx, dy] of [[1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1], [0, -1], [0, 1]]) {
       const tip = [x + dx * distance, y + dy * distance], leader = [];
       const box = { left: tip[0] + (dx - 1) * width / 2, top: tip[1] + (dy - 1) * height / 2, width, height };
       for (let along = 0; along < distance; along += height / 3) leader.push(boxAround([x + dx * along, y + dy * along]));
       const inside = box.left >= bounds.left && box.left + width <= bounds.left + bounds.width && box.top >= bounds.top && box.top + height <= bounds.top + bounds.height;
-      if (inside && !taken.some(t => overlap(box, t)) && !leader.some(l => labels.some(t => overlap(l, t)))) return { ...box, tip, leader };
+      if (inside && !taken.some(t => overlap(box, t)) && !leader.some(l => obstacles.some(t => overlap(l, t)))) return { ...box, tip, leader };
     }
   }
 }
@@ -218,8 +218,9 @@ function drawFrontier(u, view, plot) {
   for (const dot of dots) {
     dot.label = shorten(ctx, dot.name, Math.max(bbox.width / 2.6, 9 * rem() * px));
     const size = [ctx.measureText(dot.label).width + 2 * radius + 4 * px, 1.05 * rem() * px];
+    const others = taken.slice(0, dots.length).filter(other => !overlap(other, boxAround(dot.centre, dot.centre, radius)));
     // In a crowd, a crossing is better than no name.
-    dot.place = freePlace(dot.centre, ...size, bbox, taken, labels) ?? freePlace(dot.centre, ...size, bbox, labels, []);
+    dot.place = freePlace(dot.centre, ...size, bbox, taken, [...labels, ...others]) ?? freePlace(dot.centre, ...size, bbox, labels, []);
     if (dot.place) {
       labels.push(dot.place);
       taken.push(dot.place, ...dot.place.leader);

@@ -103,9 +103,7 @@ func (o *overlay) bars(name string) chart.Figure {
 		for side, r := range []*results.Row{&o.old.Rows[row.OldRow], &o.latest.Rows[row.NewRow]} {
 			bar, key := barOf(r.Metrics[name]), o.key()[side]
 			value, _ := words.Figure(r, name)
-			if bar.Look, bar.Text = key.Look, key.Name+" "+value; metric.Group == "Latency" {
-				bar.Text += sweep.Shed(r)
-			}
+			bar.Look, bar.Text = key.Look, key.Name+" "+value+sweep.Shed(r)
 			if side == 0 {
 				bar.Name = row.Strategy
 			}

@@ -1,11 +1,13 @@
 package figures
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"example.com/cachelab/internal/chart"
+	"example.com/cachelab/internal/report/sweep"
 	"example.com/cachelab/internal/report/words"
 	"example.com/cachelab/internal/schema"
 	"example.com/cachelab/lab/results"
@@ -21,7 +23,7 @@ func loadPanels(d *results.Detail) chart.Panels {
 	}
 }
 
-// Marks returns the warm-up and the events, in seconds.
+// Marks returns the warm-up and the events, in seconds and in order of time.
 func Marks(d *results.Detail) (marks []chart.Mark) {
 	if d.Warmup > 0 {
 		marks = append(marks, chart.Mark{Label: "warm-up", Until: d.Warmup.Seconds()})
@@ -29,6 +31,7 @@ func Marks(d *results.Detail) (marks []chart.Mark) {
 	for _, m := range d.Marks {
 		marks = append(marks, chart.Mark{Label: m.Name, At: m.At.Seconds(), Until: m.Until.Seconds()})
 	}
+	slices.SortStableFunc(marks, func(a, b chart.Mark) int { return cmp.Compare(a.At, b.At) })
 	return marks
 }
 
@@ -74,7 +77,7 @@ const sameScale = "; every panel has the same scale"
 func (p point) dbLoad() chart.Figure {
 	body := loadPanels(&p.Details[0])
 	for i, row := range p.Rows {
-		body.Series = append(body.Series, chart.Series{Name: row.Strategy, Look: chart.Look(i), Points: loadPoints(&p.Details[i])})
+		body.Series = append(body.Series, chart.Series{Name: row.Strategy + sweep.Shed(&row), Look: chart.Look(i), Points: loadPoints(&p.Details[i])})
 	}
 	return chart.Figure{Title: "Database load over time", Note: p.note(LoadMethod(&p.Details[0]) + sameScale), Body: body}
 }

@@ -8,6 +8,7 @@ import (
 
 	"example.com/cachelab/internal/chart"
 	"example.com/cachelab/internal/metrics"
+	"example.com/cachelab/internal/report/sweep"
 	"example.com/cachelab/internal/report/words"
 )
 
@@ -28,6 +29,7 @@ func (p point) staleReads() chart.Figure {
 		default:
 			bar.Text = "none"
 		}
+		bar.Text += sweep.Shed(&row)
 		body.Bars = append(body.Bars, bar)
 	}
 	return chart.Figure{Title: "Stale reads by strategy", Note: p.note(withIntervals(words.Metric("stale_ratio"), p.Seeds)), Body: body}

@@ -56,9 +56,6 @@ func (c curve) fileName() string {
 	return c.metric.Name + "-by-" + key
 }
 
-// At most this many swept values are labelled, so that the labels don't collide.
-const mostTicks = 12
-
 // axis places numbers to scale. Other values are only in order, so no line joins them.
 func (c curve) axis() (axis chart.Axis, xs []float64, numeric bool) {
 	axis.Label, numeric = c.key, true
@@ -71,28 +68,16 @@ func (c curve) axis() (axis chart.Axis, xs []float64, numeric bool) {
 	if !numeric {
 		axis.Ticks = []chart.Tick{{At: -0.5}}
 		for i, label := range labels {
-			if xs[i] = float64(i); i%(1+(len(labels)-1)/mostTicks) == 0 {
-				axis.Ticks = append(axis.Ticks, chart.Tick{At: xs[i], Label: label})
-			}
+			xs[i], axis.Ticks = float64(i), append(axis.Ticks, chart.Tick{At: float64(i), Label: label})
 		}
 		axis.Ticks = append(axis.Ticks, chart.Tick{At: float64(len(xs)) - 0.5})
 		return axis, xs, false
 	}
-	low, high, scale := slices.Min(xs), slices.Max(xs), func(x float64) float64 { return x }
-	if axis.Log = low > 0 && high >= 20*low; axis.Log {
-		scale = math.Log
-	}
-	ticks := make([]chart.Tick, len(xs))
+	axis.Log = slices.Min(xs) > 0 && slices.Max(xs) >= 20*slices.Min(xs)
 	for i, x := range xs {
-		ticks[i] = chart.Tick{At: x, Label: labels[i]}
+		axis.Ticks = append(axis.Ticks, chart.Tick{At: x, Label: labels[i]})
 	}
-	slices.SortFunc(ticks, func(a, b chart.Tick) int { return cmp.Compare(a.At, b.At) })
-	least := (scale(high) - scale(low)) / (1.5 * mostTicks)
-	for i, tick := range ticks {
-		if i == 0 || i == len(ticks)-1 || min(scale(tick.At)-scale(axis.Ticks[len(axis.Ticks)-1].At), scale(high)-scale(tick.At)) >= least {
-			axis.Ticks = append(axis.Ticks, tick)
-		}
-	}
+	slices.SortFunc(axis.Ticks, func(a, b chart.Tick) int { return cmp.Compare(a.At, b.At) })
 	return axis, xs, true
 }
 
@@ -113,7 +98,7 @@ func (c curve) figure() chart.Figure {
 			mostErrors = max(mostErrors, sweep.Unanswered(&p.Rows[i]))
 			series.Points = append(series.Points, value)
 		}
-		if c.metric.Group == "Latency" && mostErrors > 0 {
+		if c.metric.Name != "error_ratio" && mostErrors > 0 {
 			series.Name += fmt.Sprintf(" (up to %s unanswered)", words.WithUnit(mostErrors, metrics.Ratio, 2))
 		}
 		slices.SortFunc(series.Points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -63,7 +62,6 @@ func (p point) timelines(most int) (c clock, plots []plot, note string) {
 		note += ". Other seeds may peak higher, or at other times"
 	}
 	marks := figures.Marks(d)
-	slices.SortStableFunc(marks, func(a, b chart.Mark) int { return cmp.Compare(a.At, b.At) })
 	if len(marks) > mostMarks {
 		marks, note = marks[:mostMarks], fmt.Sprintf("%s. Only the first %d of %d events are shaded", note, mostMarks, len(marks))
 	}

@@ -89,7 +89,7 @@ func (c Contest) Text(row *results.Row) string {
 
 var sheddings = [][2]string{{"error_ratio", "errors"}, {"degraded_ratio", "default answers"}}
 
-// Shed follows a row's name in a chart of latency, which failures distort.
+// Shed follows a row's name in a chart, since failures flatter load and staleness, and distort latency.
 func Shed(row *results.Row) (text string) {
 	for _, shed := range sheddings {
 		if stat := row.Metrics[shed[0]]; stat != nil && stat.Max > 0 {
