@@ -220,6 +220,9 @@ func (q *inquest) draw(f *story.Finding) *StaleRead {
 		read.AgeMS = new(float64(f.Age) / millisecond)
 		title += fmt.Sprintf(", stale by %s", f.Age.Round(time.Microsecond))
 	}
+	if f.Age > f.Began { // a warm start can leave an entry outdated, by a write that the diagram can't show
+		title += ", counted from a write before the run"
+	}
 	read.Diagram = f.Draw(story.Telling{Name: name, Cuckoo: story.HasCuckoo(q.row.strategy.Strategy)}, fmt.Sprintf("%s (%s)", title, f.Cause))
 	return read
 }
