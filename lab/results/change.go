@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"example.com/cachelab/internal/metrics"
 )
 
@@ -36,6 +34,8 @@ type Change struct {
 	metric   metrics.Metric
 	from, to sample
 	chance   float64
+	// usualError, unless zero, is the standard error that rows like this one have.
+	usualError float64
 }
 
 // HigherIsBetter tells which way is up for a metric.
@@ -78,86 +78,11 @@ func allowance(metric metrics.Metric, value, tolerance float64) float64 {
 	return tolerance * value
 }
 
-// A scatter is how far one metric's seeds differ among themselves, over all rows of both sides.
-type scatter struct {
-	// widest is the greatest ratio of a row's highest seed to its lowest, and fitful counts the rows that are zero in some seeds only.
-	widest float64
-	fitful int
-	// faultWent means that some row had the fault, and has it no more.
-	faultWent bool
-}
-
-// extremes returns the lowest and highest seeds, as misses for a hit ratio.
-func (c *Change) extremes(s sample) (low, high float64) {
-	if c.metric.Unit == metrics.Ratio && HigherIsBetter(c.metric.Name) {
-		return 1 - s.Max, 1 - s.Min
-	}
-	return s.Min, s.Max
-}
-
-func (s scatter) with(c *Change) scatter {
-	fitful := false
-	for _, side := range []sample{c.from, c.to} {
-		if low, high := c.extremes(side); low > 0 {
-			s.widest = max(s.widest, high/low)
-		} else if high > 0 {
-			fitful = true
-		}
-	}
-	if fitful {
-		s.fitful++
-	}
-	s.faultWent = s.faultWent || c.from.Max > 0 && c.to.Max == 0
-	return s
-}
-
-// chanceOfAppearing returns how often, at most, a fault that strikes seeds at random spares n of them
-// and then strikes at least k of m. This is Barnard's test.
-func chanceOfAppearing(n, m, k float64) (most float64) {
-	for p := 0.005; p < 1; p += 0.005 {
-		most = max(most, math.Pow(1-p, n)*distuv.Binomial{N: m, P: p}.Survival(k-1))
-	}
-	return most
-}
-
-// isNewFault reports whether no old seed had a fault that some new seed has.
-func (c *Change) isNewFault() bool {
-	_, isFault := faults[c.metric.Name]
-	return (isFault || c.metric.Is(metrics.OfStale)) && c.from.Max == 0 && c.to.Max > 0
-}
-
-// isPlain reports whether a gulf lies between all the seeds of one side and all of the other. Student's
-// test can see little with a few seeds, and least where a fault comes in bursts of very different sizes.
-func (c *Change) isPlain(s scatter) bool {
-	if c.from.Seeds > 0 || c.to.Seeds > 0 {
-		return false // the seeds that gave no value could be anywhere
-	}
-	if a, b := c.from.of.FirstSeed, c.to.of.FirstSeed; c.Difference.Low == nil && (c.metric.Is(metrics.Peak) || a != nil && b != nil && *a != *b) {
-		return false // a lone seed's peak, or its traffic, is luck
-	}
-	if s.fitful > 0 {
-		// Each other fitful row was another chance for this.
-		chances := s.fitful + 1 - scatter{}.with(c).fitful
-		return c.isNewFault() && float64(chances)*chanceOfAppearing(c.from.count(), c.to.count(), c.to.countAboveZero()) <= falseAlarms
-	}
-	fromLow, fromHigh := c.extremes(c.from)
-	toLow, toHigh := c.extremes(c.to)
-	return max(fromLow, toLow) > max(2, s.widest)*min(fromHigh, toHigh)
-}
-
 func (c *Change) direction() Outcome {
 	if c.Difference.Mean > 0 == HigherIsBetter(c.metric.Name) {
 		return Better
 	}
 	return Worse
-}
-
-// leastError keeps a peak from looking exact: it moves in whole steps, so a few seeds often agree by chance.
-func (c *Change) leastError() float64 {
-	if c.metric.Is(metrics.Peak) {
-		return 0.02 * *c.Old
-	}
-	return 0
 }
 
 const falseAlarms = 0.05
@@ -167,11 +92,15 @@ const falseAlarms = 0.05
 // together, as real ones do, support each other.
 func (c *Comparison) judge(changes []*Change) {
 	changes = slices.DeleteFunc(changes, func(change *Change) bool { return change.Difference == nil })
-	scatters := map[string]scatter{}
+	scatters, moved := map[string]scatter{}, map[string][]*Change{}
 	for _, change := range changes {
 		if change.Difference.Mean != 0 { // a row that hasn't moved can raise no false alarm
 			scatters[change.metric.Name] = scatters[change.metric.Name].with(change)
+			moved[change.metric.Name] = append(moved[change.metric.Name], change)
 		}
+	}
+	for _, rows := range moved {
+		shareErrors(rows)
 	}
 	var suspects []*Change
 	for _, change := range changes {
@@ -192,7 +121,7 @@ func (c *Comparison) judge(changes []*Change) {
 			change.Outcome = Small
 		}
 		if d.Low != nil && max(-*d.Low, *d.High) > allowed {
-			change.chance, suspects = d.chance(change.leastError()), append(suspects, change)
+			change.chance, suspects = change.chanceOfNoise(), append(suspects, change)
 		}
 	}
 	slices.SortFunc(suspects, func(a, b *Change) int { return cmp.Compare(a.chance, b.chance) })

@@ -4,6 +4,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 func mustCompare(t *testing.T, old, latest *Summary, metrics ...string) *Comparison {
@@ -116,6 +119,33 @@ func TestManyNoisyRowsAreNoRegressionAndHideNone(t *testing.T) {
 		if alarms > trials/20 || found < trials*19/20 {
 			t.Errorf("%s: %d false alarms, and %d regressions found, in %d", name, alarms, found, trials)
 		}
+	}
+}
+
+// Of many rows of small counts, some have the same count in every seed.
+func TestSeedsThatAgreeByChanceAreNoRegression(t *testing.T) {
+	const trials, rows = 100, 240
+	random := rand.New(rand.NewPCG(5, 6))
+	side := func(added float64) *Summary {
+		values := make([][]float64, rows)
+		for i := range values {
+			count := distuv.Poisson{Lambda: 2 + float64(i)/rows, Src: random}
+			values[i] = []float64{10 + count.Rand(), 10 + count.Rand(), 10 + count.Rand()}
+		}
+		floats.AddConst(added, values[0])
+		return summaryOf("db_qps", 1, values...)
+	}
+	alarms, found := 0, 0
+	for range trials {
+		if mustCompare(t, side(0), side(0), "db_qps").Regressed {
+			alarms++
+		}
+		if mustCompare(t, side(0), side(40), "db_qps").Rows[0].Metrics["db_qps"].Outcome == Worse {
+			found++
+		}
+	}
+	if alarms > trials/20 || found < trials*19/20 {
+		t.Errorf("%d false alarms, and %d regressions found, in %d", alarms, found, trials)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"example.com/cachelab/internal/metrics"
 )
@@ -129,18 +128,6 @@ func differ(metric metrics.Metric, from, to sample) Difference {
 	}
 	d.Low, d.High, d.Noise = new(d.Mean-margin), new(d.Mean+margin), math.Abs(d.Mean) <= margin
 	return d
-}
-
-// chance returns how often noise alone makes a difference so large, either way.
-func (d Difference) chance(leastError float64) float64 {
-	stdErr := max(d.stdErr, leastError)
-	switch {
-	case d.Low == nil || d.Mean == 0:
-		return 1
-	case stdErr == 0:
-		return 0
-	}
-	return 2 * distuv.StudentsT{Sigma: stdErr, Nu: d.freedom}.Survival(math.Abs(d.Mean))
 }
 
 // Difference returns a metric of one of the summary's rows less that of another, or nil if either has no value.
