@@ -38,3 +38,13 @@ func (e *Experiment) checkMemory() error {
 	}
 	return nil
 }
+
+// ballast makes the garbage collector wait. It runs whenever the heap has doubled, which with small cells is after
+// every few, and it slows every core. Unlike a change to GOGC, this costs a large heap no more than a small one.
+func ballast(cells int) []byte {
+	const manyCells, size = 100, 32 << 20
+	if cells < manyCells || !memory.Has(4*size) {
+		return nil
+	}
+	return make([]byte, size)
+}

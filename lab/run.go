@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -44,6 +45,7 @@ func (e *Experiment) runCells(ctx context.Context, list []*cell, options RunOpti
 		options.Jobs = e.defaultJobs()
 	}
 	jobs := make([]job, min(options.Jobs, cells))
+	defer runtime.KeepAlive(ballast(cells))
 	var begun, finished atomic.Int64
 	allDone := make(chan struct{})
 	for i := range jobs {
