@@ -67,9 +67,9 @@ type Resource struct {
 
 // A Probe is one value that was run.
 type Probe struct {
-	Value json.RawMessage `json:"value"`
-	OK    bool            `json:"ok"`
-	Failed []Verdict `json:"failed,omitempty"`
+	Value  json.RawMessage `json:"value"`
+	OK     bool            `json:"ok"`
+	Failed []Verdict       `json:"failed,omitempty"`
 }
 
 // Failed counts the rows for which no value passed.

@@ -15,12 +15,12 @@ import (
 // DefaultTolerance is the share by which a metric may worsen and still pass.
 const DefaultTolerance = 0.05
 
-// LiveMetrics names what a live run and a simulated one are compared by.
-var LiveMetrics = []string{"hit_ratio", "db_qps", "latency_p50_ms", "latency_p99_ms", "stale_ratio", "error_ratio"}
+// liveMetrics names what a live run and a simulated one are compared by.
+var liveMetrics = []string{"hit_ratio", "db_qps", "latency_p50_ms", "latency_p99_ms", "stale_ratio", "error_ratio"}
 
 // CompareOptions say what counts as a regression.
 type CompareOptions struct {
-	// Metrics replaces KeyMetrics, or LiveMetrics if just one side is live.
+	// Metrics replaces KeyMetrics, or the fewer that are judged if just one side is live.
 	Metrics []string
 	// Tolerance replaces DefaultTolerance. It is a share of the old value or, for a ratio above a half, of what it lacks of 1.
 	Tolerance *float64
@@ -114,7 +114,7 @@ func Compare(old, latest *Summary, options CompareOptions) (*Comparison, error) 
 		Rows: []RowChange{}, Missing: []RowName{}, Added: []RowName{},
 	}
 	if (old.Live == nil) != (latest.Live == nil) {
-		if c.Old.Label, c.New.Label, c.Metrics = "simulated", "live", LiveMetrics; old.Live != nil {
+		if c.Old.Label, c.New.Label, c.Metrics = "simulated", "live", liveMetrics; old.Live != nil {
 			c.Old.Label, c.New.Label = c.New.Label, c.Old.Label
 		}
 	}
