@@ -23,6 +23,14 @@ type Schema struct {
 	Hottest func(n int) []int64
 }
 
+// Pages counts the list pages.
+func (s Schema) Pages() int64 {
+	if s.GroupSize == 0 {
+		return 0
+	}
+	return 1 + (s.Rows+s.Spare-1)/s.GroupSize
+}
+
 // FirstVersion is the version of every row and page at the start, there or not.
 // Zero is that of an id that can never exist.
 const FirstVersion = strategies.FirstVersion
@@ -69,9 +77,7 @@ func newData(schema Schema) Data {
 	for i := range d.primary.rows[schema.Rows:] {
 		d.primary.rows[schema.Rows+int64(i)] = 1
 	}
-	if schema.GroupSize > 0 {
-		d.primary.pages = make([]state, 1+(schema.Rows+schema.Spare-1)/schema.GroupSize)
-	}
+	d.primary.pages = make([]state, schema.Pages())
 	return d
 }
 

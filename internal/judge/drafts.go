@@ -37,11 +37,12 @@ type drafts struct {
 	recent []*draft
 	older  map[uint64]*draft
 	// owed lists drafts in the order of their return. The first of each list is still owed; others may not be.
-	owed    map[Item][]*draft
-	owing   int
-	crashes bool // some draft has been ownerless
-	lastID  uint64
-	made    int // since the last forget
+	owed     map[Item][]*draft
+	owing    int
+	everOwed bool
+	crashes  bool // some draft has been ownerless
+	lastID   uint64
+	made     int // since the last forget
 }
 
 func newDrafts() drafts {
@@ -108,8 +109,11 @@ func (j *Judge) Acknowledged(id uint64, now time.Duration) {
 	}
 	if d.open() {
 		d.owed, d.returnedAt, d.overlaps = true, now, j.drafts.lastID
-		j.drafts.owing++
-		j.each(d.change, func(item Item, _ uint64) { j.drafts.owed[item] = append(j.drafts.owed[item], d) })
+		j.drafts.owing, j.drafts.everOwed = j.drafts.owing+1, true
+		j.each(d.change, func(item Item, _ uint64) {
+			j.noteShift(item)
+			j.drafts.owed[item] = append(j.drafts.owed[item], d)
+		})
 	}
 }
 
@@ -130,6 +134,7 @@ func (j *Judge) discharge(d *draft) {
 	d.owed = false
 	j.drafts.owing--
 	j.each(d.change, func(item Item, _ uint64) {
+		j.noteShift(item)
 		list := j.drafts.owed[item]
 		for len(list) > 0 && !list[0].owed {
 			list = list[1:]

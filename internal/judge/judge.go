@@ -149,7 +149,7 @@ func (j *Judge) Returned(c Change, at time.Duration) {
 
 func (j *Judge) raise(item Item, version uint64, at time.Duration) {
 	if h := &j.items[item]; version > FirstVersion+uint64(h.returned) {
-		j.noteRise(item)
+		j.noteShift(item)
 		j.lastStep[item] = j.log.add(step{item, j.lastStep[item], h.returned, at})
 		if h.returned = uint32(version - FirstVersion); j.Parts > 0 {
 			j.changed[item] = max(j.changed[item], h.returned)
@@ -193,7 +193,7 @@ func (j *Judge) Answer(item Item, version uint64, floor Floor, arrival time.Dura
 		}
 	}
 	if content > FirstVersion+uint64(h.answered) {
-		j.noteRise(item)
+		j.noteShift(item)
 		h.answered = uint32(content - FirstVersion)
 	}
 	v.Backward = floor.answered > 0 && version < FirstVersion+uint64(floor.answered)

@@ -44,10 +44,10 @@ type lookahead struct {
 }
 
 // looksAhead reports whether the feed's reads do nothing as they arrive but send a GET.
-func (f *feed) looksAhead(l *life) bool {
+func (f *feed) looksAhead() bool {
 	w := f.world
 	return w.readsEarly && !w.deploys && w.Real == nil && w.config.App.RetryBudget == nil && f.clients == 0 && !f.Bypass && f.part == 0 &&
-		l.opensWithGet && !l.hasDoor && l.Sift == nil && !l.Tracks && !l.OrdersDrafts
+		!w.anyLife(func(l *life) bool { return !l.opensWithGet || l.hasDoor || l.Sift != nil || l.Tracks })
 }
 
 func (f *feed) lookAhead() {
@@ -93,8 +93,7 @@ func (a *lookahead) refill() bool {
 func (a *lookahead) insert(requests []workloads.Request) {
 	w, end := a.world, len(a.comings)
 	longestTrip := w.beforeAnyTimeout()
-	// Near a cap on a backlog, it matters when each request begins to count.
-	if a.crowded = a.crowded || end > mostOnTheWay; a.crowded || max(w.requests, w.redis.InFlight()) > roomyInFlight/2 {
+	if a.crowded = a.crowded || end > mostOnTheWay; a.crowded || !w.roomy() {
 		longestTrip = 0
 	}
 	comings := slices.Grow(a.comings, len(requests))[:end+len(requests)]
@@ -117,7 +116,7 @@ func (a *lookahead) fire() {
 	account := a.recorder.AccountAt(a.workload, c.At)
 	reached := c.due > c.At || a.instant && c.Kind == workloads.Read
 	replyAt := sim.Never
-	if reached && w.requests < roomyInFlight/2 {
+	if reached && w.roomy() {
 		if replyAt = a.redis.Hit(c.ID, c.At+a.hitWithin); replyAt == sim.Never && w.vouch(c.ID) {
 			replyAt = a.redis.Hit(c.ID, c.At+a.hitWithin)
 		}

@@ -43,8 +43,8 @@ func (w *world) newFeed(workload int, source workloads.Source) *feed {
 	return f
 }
 
-func (f *feed) start(l *life) {
-	if f.looksAhead(l) {
+func (f *feed) start() {
+	if f.looksAhead() {
 		f.lookAhead()
 	} else if f.clients == 0 {
 		f.scheduleNext()

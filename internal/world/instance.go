@@ -51,6 +51,11 @@ func (w *world) newLife(in *instance) *life {
 	return l
 }
 
+// anyLife asks every instance that is up, since a mechanism may install itself on only some, as in a canary release.
+func (w *world) anyLife(is func(*life) bool) bool {
+	return slices.ContainsFunc(w.up, func(in *instance) bool { return is(in.life) })
+}
+
 // takeDown stops new work coming to an instance. Without a crash, the work in flight finishes.
 func (w *world) takeDown(in *instance, crashed bool) {
 	in.downs++

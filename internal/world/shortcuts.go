@@ -116,15 +116,18 @@ const (
 	roomyInFlight = 50_000
 )
 
+// roomy reports whether the backlogs are so far from their cap that it doesn't matter when a request counts.
+func (w *world) roomy() bool { return max(w.requests, w.redis.InFlight()) < roomyInFlight/2 }
+
 // canReadEarly reports whether nothing can happen to a hit while its reply is on the way.
-func (w *world) canReadEarly(l *life) bool {
-	return len(l.Due) == 0 && !w.interrupts && w.config.App.MaxInFlight >= roomyInFlight
+func (w *world) canReadEarly() bool {
+	return !w.interrupts && w.config.App.MaxInFlight >= roomyInFlight && !w.anyLife(func(l *life) bool { return len(l.Due) > 0 })
 }
 
 // ReadEarly concludes a hit as soon as the shard has served it, which saves the reply's event.
 func (wk *worker) ReadEarly(found *strategies.Entry, replyAt time.Duration) bool {
 	w := wk.world
-	if !found.Has || found.Null || !w.readsEarly || replyAt >= wk.deadline || replyAt-w.kernel.Now() > earliestRead || w.requests > roomyInFlight/2 ||
+	if !found.Has || found.Null || !w.readsEarly || replyAt >= wk.deadline || replyAt-w.kernel.Now() > earliestRead || !w.roomy() ||
 		wk.attempts > 1 || wk.call.Deferring() || wk.feed.clients > 0 || !w.judge.Knows(wk.item, found.Version) {
 		wk.proc.SetDeadline(wk.deadline)
 		return false

@@ -2,6 +2,7 @@ package world_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -20,6 +21,26 @@ func (wrapper) Install(s *strategies.Stack) {
 }
 
 var wrap = strategies.Mechanism{Name: "wrap", New: func(strategies.Setup) strategies.Settings { return wrapper{} }}
+
+// A canaryRelease changes one instance, and not the first.
+type canaryRelease struct {
+	Hook string `key:"hook" oneof:"door due read"`
+}
+
+func (r *canaryRelease) Install(s *strategies.Stack) {
+	reject := func(*strategies.Call) error { return strategies.ErrRejected }
+	switch {
+	case s.Instance != 1:
+	case r.Hook == "door":
+		s.Door = append(s.Door, reject)
+	case r.Hook == "due":
+		s.Due = append(s.Due, func(*strategies.Call) strategies.Due { return strategies.RefreshNow })
+	default:
+		s.Read = reject
+	}
+}
+
+var canary = strategies.Mechanism{Name: "canary", New: func(strategies.Setup) strategies.Settings { return &canaryRelease{Hook: "door"} }}
 
 // everything returns a line for each thing that the cell measures.
 func everything(t *testing.T, cell world.Cell) (lines []string) {
@@ -97,7 +118,50 @@ func TestLookingAheadChangesNoResult(t *testing.T) {
 		}
 		return text + d.pick("|[[workload]]\nkind = \"attack\"\nrate = 100\nids = \"repeated\"\n") +
 			d.events("flush", "failover", "redis-down", "redis-slow", "lose-deletes", "db-slow") + "[[strategy]]\n" + d.keys(`ttl = "20ms"|"never"`) +
-			`use = ["` + d.pick("write-then-delete|ttl-only|set-then-write|write-then-set|delete-then-write|cdc") + `"` +
+			`use = ["` + d.pick("write-then-delete|ttl-only|set-then-write|write-then-set|delete-then-write|cdc|write-behind") + `"` +
 			d.pick(`|, "lease"|, "singleflight"|, "lock"`) + d.pick(`|, "null-cache"|, "tombstone"|, "version-guard"`) + "]\n"
 	})
+}
+
+func TestShortcutsChangeNoResultAtTheEdges(t *testing.T) {
+	for name, text := range map[string]string{
+		"commands that nobody awaits fill the backlog": `duration = "2500ms"
+data.rows = 1000
+app = { timeout = "100ms", max_in_flight = 50_000 }
+redis = { shards = 2, network = "0s" }
+workload = [{ rate = 60_000 }]
+event = [{ kind = "redis-down", mode = "hang", shard = 0, at = "100ms", until = "2500ms" }]
+strategy = [{ ttl = "never", use = ["write-then-delete"] }]`,
+		"a write that has returned commits while a GET is on its way": `duration = "2s"
+data.rows = 50
+redis = { max_keys = 5, network = { p50 = "1ms", p99 = "4ms" } }
+workload = [{ rate = 3000, from = "400ms" }, { rate = 150, writes = 1 }]
+strategy = [{ use = ["write-behind"], write-behind.interval = "10ms" }]`,
+		"rows share vouchers, and some values are too big for one": `duration = "100ms"
+data = { rows = 400_000, big_rows = 3, big_size = "5MB" }
+redis = { shards = 4, bandwidth = "unlimited" }
+workload = [{ rate = 200_000, skew = 0.6, writes = 0.02 }]
+strategy = [{ ttl = "2000h", use = ["write-then-delete"] }]`,
+	} {
+		wrapped := cellOf(t, strings.Replace(text, "use = [", `use = ["wrap", `, 1), 1)
+		if differs := difference(t, cellOf(t, text, 1), wrapped); differs != "" {
+			t.Errorf("%s: %s", name, differs)
+		}
+	}
+}
+
+func TestAMechanismOnOneInstanceOfFourSeesAQuarterOfTheReads(t *testing.T) {
+	for _, hook := range []string{"door", "due", "read"} {
+		cell := cellOf(t, `duration = "4s"
+data.rows = 10
+workload = [{ rate = 2000 }]
+strategy = [{ use = ["canary"], canary.hook = "`+hook+`" }]`, 1)
+		measured, err := world.Run(cell)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := metrics.Catalog[metrics.Find("hit_ratio")].Of(measured.Tallies[0]); math.Abs(got-0.75) > 0.02 {
+			t.Errorf("%s: %v of the reads hit", hook, got)
+		}
+	}
 }

@@ -112,10 +112,7 @@ func Run(cell Cell) (_ Measurements, err error) {
 func newWorld(cell Cell) *world {
 	c, k, scene := cell.Config, sim.New(), cell.Config.Scene(cell.Seed)
 	schema := fakedb.Schema{Rows: c.Data.Rows, Spare: c.SpareRows(), GroupSize: c.Data.GroupSize, Size: c.Data.sizer(scene), Hottest: scene.Hottest}
-	layout := judge.Layout{Rows: schema.Rows + schema.Spare, Parts: len(c.Data.Parts)}
-	if schema.GroupSize > 0 {
-		layout.Pages = 1 + (layout.Rows-1)/schema.GroupSize
-	}
+	layout := judge.Layout{Rows: schema.Rows + schema.Spare, Parts: len(c.Data.Parts), Pages: schema.Pages()}
 	w := &world{
 		Cell: cell, config: c, kernel: k, scene: scene, forgetAt: leastRemembered, retryTokens: mostRetryTokens,
 		redis:  fakeredis.New(k, c.Redis, layout.Rows, cell.Seed),
@@ -157,8 +154,9 @@ func (w *world) setUp(p *sim.Proc) {
 		in.life, w.instances, w.up = w.newLife(in), append(w.instances, in), append(w.up, in)
 	}
 	first := w.instances[0].life
-	if len(first.Listen) > 0 {
-		w.redis.Subscribers, w.redis.Uses.Notices, w.redis.Uses.Tracking = len(w.instances), true, first.Tracks
+	if w.anyLife(func(l *life) bool { return len(l.Listen) > 0 }) {
+		w.redis.Subscribers, w.redis.Uses.Notices = len(w.instances), true
+		w.redis.Uses.Tracking = w.anyLife(func(l *life) bool { return l.Tracks })
 	}
 	if w.Inquiry != nil {
 		w.openInquiry(first.Stack)
@@ -187,9 +185,9 @@ func (w *world) setUp(p *sim.Proc) {
 	w.at(w.config.Warmup, w.redis.ForgetHotKeys)
 	w.scheduleEvents()
 	w.scheduleJobs()
-	w.readsEarly = w.canReadEarly(first)
+	w.readsEarly = w.canReadEarly()
 	for _, f := range w.feeds {
-		f.start(first)
+		f.start()
 	}
 	w.startRedis()
 }

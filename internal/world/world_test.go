@@ -19,7 +19,7 @@ import (
 
 // loadCell returns the first cell of an experiment.
 func loadCell(t *testing.T, text string, seed int64) (world.Cell, error) {
-	e, err := experiment.Load(t.Context(), experiment.File{Path: "test.toml", Text: []byte(text)}, experiment.Options{Registry: append(strategies.Builtin(), wrap)})
+	e, err := experiment.Load(t.Context(), experiment.File{Path: "test.toml", Text: []byte(text)}, experiment.Options{Registry: append(strategies.Builtin(), wrap, canary)})
 	if err != nil {
 		return world.Cell{}, err
 	}

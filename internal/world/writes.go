@@ -80,7 +80,6 @@ func (wk *worker) endWrite(err error) {
 	case write.draft == 0 || write.queries > 0: // its receipt will tell
 	case err == nil && !write.sent:
 		j.Acknowledged(write.draft, now)
-		wk.world.redis.Unvouch(wk.ID)
 		if wk.world.noteBacklog(); wk.life.over() {
 			wk.world.runLastJobs(wk.life) // it was in flight as its instance began to shut down
 		}
