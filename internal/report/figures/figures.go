@@ -96,7 +96,10 @@ func CertainNames(points int, png bool) (names []string) {
 
 // Labels returns the user's own words that the charts of these results may show.
 func Labels(r *results.Results) []string {
-	labels := append(r.Strategies(), words.Headline(&r.Summary))
+	labels := slices.Concat(r.Strategies(), r.Sweep, []string{words.Headline(&r.Summary)})
+	for _, row := range r.Rows {
+		labels = append(labels, words.Params(r.Sweep, row.Params)...)
+	}
 	for _, d := range r.Details {
 		for _, m := range d.Marks {
 			labels = append(labels, m.Name)
