@@ -3,6 +3,8 @@ package chart
 import (
 	"bytes"
 	"encoding/xml"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -15,5 +17,35 @@ func TestNoNameBreaksAnSVG(t *testing.T) {
 	}
 	if err := xml.Unmarshal(svg.Bytes(), new(struct{})); err != nil || bytes.Contains(svg.Bytes(), []byte("<script")) {
 		t.Errorf("%v in:\n%s", err, &svg)
+	}
+}
+
+type svgText struct {
+	X    float64 `xml:"x,attr"`
+	Y    float64 `xml:"y,attr"`
+	Text string  `xml:",chardata"`
+}
+
+func textsOf(t *testing.T, body Body) []svgText {
+	t.Helper()
+	var (
+		svg    bytes.Buffer
+		parsed struct {
+			Texts []svgText `xml:"g>text"`
+		}
+	)
+	if err := (Figure{Body: body}).SVG(&svg); err != nil {
+		t.Fatal(err)
+	}
+	if err := xml.Unmarshal(svg.Bytes(), &parsed); err != nil {
+		t.Fatal(err)
+	}
+	return parsed.Texts
+}
+
+func TestANumberedWinnerIsNotTakenForAValue(t *testing.T) {
+	body := HeatMap{Columns: []string{"a"}, Rows: []string{"b"}, Names: []string{strings.Repeat("long ", 50)}, Tiles: [][]Tile{{{Winners: []int{0}, Value: "97.5"}}}}
+	if texts := textsOf(t, body); !slices.ContainsFunc(texts, func(s svgText) bool { return s.Text == "#1" }) {
+		t.Errorf("%v", texts)
 	}
 }

@@ -40,6 +40,9 @@ const (
 	mostStripes = 4
 )
 
+// numberSign keeps a name's number from being read as a value.
+const numberSign = "#"
+
 var blankInk = color.Gray{0xee}
 
 func (h HeatMap) tileHeight() vg.Length { return min(tallestTile, tallestGrid/vg.Length(len(h.Rows))) }
@@ -51,7 +54,7 @@ func (h HeatMap) legend() Body {
 	}
 	var entries []Series
 	for i, name := range h.Names {
-		entries = append(entries, Series{Name: strconv.Itoa(i+1) + "  " + name, Look: Look(i)})
+		entries = append(entries, Series{Name: numberSign + strconv.Itoa(i+1) + "  " + name, Look: Look(i)})
 	}
 	g := Lines{Series: append(entries, Series{Name: h.Blank, Look: blank})}.legend()
 	g.swatches = true
@@ -153,9 +156,15 @@ func (h HeatMap) drawTile(c draw.Canvas, tile Tile, r vg.Rectangle) {
 		}
 		names, numbers = append(names, h.Names[winner]), append(numbers, strconv.Itoa(winner+1))
 	}
-	lines, labels := []string{}, []string{tile.Name, strings.Join(names, " ~ "), strings.Join(numbers, " ~ "), strings.Join(numbers, ",")}
+	lines, labels := []string{}, []string{tile.Name, strings.Join(names, " ~ ")}
+	if len(numbers) > 0 {
+		labels = append(labels, numberSign+strings.Join(numbers, " ~ "+numberSign), numberSign+strings.Join(numbers, ","))
+	}
 	if len(numbers) > mostStripes {
-		labels = append(labels, numbers[0]+" ~ …")
+		labels = append(labels, numberSign+numbers[0]+" ~ …")
+	}
+	if tile.Value == "" {
+		labels = append(labels, strings.Join(numbers, ","))
 	}
 	if i := slices.IndexFunc(labels, func(s string) bool { return s != "" && widthOf(tickStyle, s) <= r.Size().X-textInset }); i >= 0 {
 		lines = append(lines, labels[i])
