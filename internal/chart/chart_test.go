@@ -49,3 +49,10 @@ func TestANumberedWinnerIsNotTakenForAValue(t *testing.T) {
 		t.Errorf("%v", texts)
 	}
 }
+
+func TestALongNameLeavesItsAsideWhole(t *testing.T) {
+	s := Series{Name: strings.Repeat("延", 40), Aside: " (0.0059% errors) (40% default answers)"}
+	if label := s.label(300); !strings.HasSuffix(label, s.Aside) || widthOf(labelStyle, label) > 300 {
+		t.Error(label)
+	}
+}

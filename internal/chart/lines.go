@@ -13,9 +13,15 @@ type Point struct{ X, Y, Low, High float64 }
 
 // A Series is one line.
 type Series struct {
-	Name   string
+	Name string
+	// Aside follows the name, and is never shortened: a figure with its middle cut out is another figure.
+	Aside  string
 	Look   Look
 	Points []Point
+}
+
+func (s Series) label(room vg.Length) string {
+	return fit(labelStyle, s.Name, room-widthOf(labelStyle, s.Aside)) + s.Aside
 }
 
 // Lines is several series on one plot.
@@ -141,7 +147,7 @@ const (
 func (l Lines) legend() legend {
 	g, at := legend{Lines: l}, vg.Point{Y: 12}
 	for _, s := range l.Series {
-		w := legendSample + 6 + widthOf(labelStyle, s.Name)
+		w := legendSample + 6 + widthOf(labelStyle, s.Name+s.Aside)
 		if at.X > 0 && at.X+w > inner {
 			at = vg.Point{Y: at.Y + legendRow}
 		}
@@ -164,6 +170,6 @@ func (g legend) draw(c draw.Canvas) {
 		if g.Markers {
 			c.DrawGlyphNoClip(s.Look.glyph(), vg.Point{X: x + legendSample/2, Y: top - 7})
 		}
-		c.FillText(labelStyle, vg.Point{X: x + legendSample + 6, Y: top}, fit(labelStyle, s.Name, inner-legendSample-6))
+		c.FillText(labelStyle, vg.Point{X: x + legendSample + 6, Y: top}, s.label(inner-legendSample-6))
 	}
 }

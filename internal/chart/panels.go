@@ -95,7 +95,7 @@ func (p Panels) draw(c draw.Canvas) {
 			panel.headroom = headroom
 		}
 		area.Max.Y = area.Min.Y + p.rowHeight() - 6 + panel.headroom
-		c.FillText(labelStyle, vg.Point{X: area.Min.X, Y: area.Max.Y}, fit(labelStyle, s.Name, panelWidth-12))
+		c.FillText(labelStyle, vg.Point{X: area.Min.X, Y: area.Max.Y}, s.label(panelWidth-12))
 
 		plt := newPlot()
 		plt.Add(panel)

@@ -65,33 +65,39 @@ func (o *overlay) key() []chart.Series {
 	return []chart.Series{{Name: o.Old.Label, Look: oldLook}, {Name: o.New.Label, Look: newLook}}
 }
 
+// shed is sweep.Shed for both sides, short enough for a panel's title.
+func (o *overlay) shed(row results.RowChange) string {
+	was, is := sweep.Unanswered(&o.old.Rows[row.OldRow]), sweep.Unanswered(&o.latest.Rows[row.NewRow])
+	if was == 0 && is == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (unanswered: %s → %s)", sweep.Share(was), sweep.Share(is))
+}
+
 func (o *overlay) dbLoad() chart.Figure {
 	was, is := &o.old.Details[o.rows[0].OldRow], &o.latest.Details[o.rows[0].NewRow]
 	body := loadPanels(is)
 	body.End, body.Key = max(body.End, was.Duration.Seconds()), o.key()
 	for _, row := range o.rows {
 		body.Behind = append(body.Behind, chart.Series{Look: oldLook, Points: loadPoints(&o.old.Details[row.OldRow])})
-		body.Series = append(body.Series, chart.Series{Name: row.Strategy, Look: newLook, Points: loadPoints(&o.latest.Details[row.NewRow])})
+		body.Series = append(body.Series, chart.Series{Name: row.Strategy, Aside: o.shed(row), Look: newLook, Points: loadPoints(&o.latest.Details[row.NewRow])})
 	}
 	method := LoadMethod(is)
 	if LoadMethod(was) != method {
 		method = fmt.Sprintf("For %s: %s. For %s: %s", o.Old.Label, LoadMethod(was), o.New.Label, method)
 	}
-	return o.figure("Database load over time", method+sameScale, body)
+	if method += sameScale; !slices.Equal(Marks(was), body.Marks) {
+		method += ". The events differ, and those marked are of " + o.New.Label
+	}
+	return o.figure("Database load over time", method, body)
 }
 
 func (o *overlay) latency() chart.Figure {
 	body := chart.Panels{X: PercentileAxis, Y: LatencyAxis, End: mostNines, Key: o.key()}
 	for _, row := range o.rows {
-		was, is, name := &o.old.Rows[row.OldRow], &o.latest.Rows[row.NewRow], row.Strategy
-		if sweep.Shed(was) != "" {
-			name += " " + o.Old.Label + sweep.Shed(was)
-		}
-		if sweep.Shed(is) != "" {
-			name += " " + o.New.Label + sweep.Shed(is)
-		}
+		was, is := &o.old.Rows[row.OldRow], &o.latest.Rows[row.NewRow]
 		body.Behind = append(body.Behind, chart.Series{Look: oldLook, Points: latencyPoints(was, &o.old.Details[row.OldRow])})
-		body.Series = append(body.Series, chart.Series{Name: name, Look: newLook, Points: latencyPoints(is, &o.latest.Details[row.NewRow])})
+		body.Series = append(body.Series, chart.Series{Name: row.Strategy, Aside: o.shed(row), Look: newLook, Points: latencyPoints(is, &o.latest.Details[row.NewRow])})
 	}
 	return o.figure("Latency by percentile", LatencyMethod, body)
 }

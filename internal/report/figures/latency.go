@@ -15,7 +15,7 @@ const (
 	nanosPerMilli = 1e6
 	mostNines     = 4
 	// LatencyMethod says what a chart of percentiles shows.
-	LatencyMethod = "All seeds together; a failed request counts as no faster than app.timeout, if there is one"
+	LatencyMethod = "All seeds together; a request that failed or got a default answer counts as no faster than app.timeout, if there is one"
 )
 
 var (
@@ -53,7 +53,7 @@ func latencyPoints(row *results.Row, d *results.Detail) (points []chart.Point) {
 func (p point) latency() chart.Figure {
 	body := chart.Lines{X: PercentileAxis, Y: LatencyAxis}
 	for i, row := range p.Rows {
-		body.Series = append(body.Series, chart.Series{Name: row.Strategy + sweep.Shed(&row), Look: chart.Look(i), Points: latencyPoints(&row, &p.Details[i])})
+		body.Series = append(body.Series, chart.Series{Name: row.Strategy, Aside: sweep.Shed(&row), Look: chart.Look(i), Points: latencyPoints(&row, &p.Details[i])})
 	}
 	return chart.Figure{Title: "Latency by percentile", Note: p.note(LatencyMethod), Body: body}
 }

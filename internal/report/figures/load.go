@@ -77,7 +77,7 @@ const sameScale = "; every panel has the same scale"
 func (p point) dbLoad() chart.Figure {
 	body := loadPanels(&p.Details[0])
 	for i, row := range p.Rows {
-		body.Series = append(body.Series, chart.Series{Name: row.Strategy + sweep.Shed(&row), Look: chart.Look(i), Points: loadPoints(&p.Details[i])})
+		body.Series = append(body.Series, chart.Series{Name: row.Strategy, Aside: sweep.Shed(&row), Look: chart.Look(i), Points: loadPoints(&p.Details[i])})
 	}
 	return chart.Figure{Title: "Database load over time", Note: p.note(LoadMethod(&p.Details[0]) + sameScale), Body: body}
 }

@@ -49,13 +49,14 @@ func (p point) staleAge() chart.Figure {
 	}
 	start = int64(math.Pow(10, math.Floor(math.Log10(float64(start)))))
 	for i, row := range p.Rows {
-		series := chart.Series{Name: row.Strategy + " (none)", Look: chart.Look(i)}
+		series := chart.Series{Name: row.Strategy, Aside: " (none)", Look: chart.Look(i)}
 		if ages := p.Details[i].StaleAge; ages.TotalCount() > 0 && row.Metrics["stale_ratio"] != nil {
-			series.Name, series.Points = row.Strategy, olderThan(ages, start, row.Metrics["stale_ratio"].Mean)
+			series.Aside, series.Points = "", olderThan(ages, start, row.Metrics["stale_ratio"].Mean)
 			if row.Metrics["stale_age_max_ms"].AtLeast {
-				series.Name += " (at least: still ageing at the end)"
+				series.Aside = " (at least: still ageing at the end)"
 			}
 		}
+		series.Aside += sweep.Shed(&row)
 		body.Series = append(body.Series, series)
 	}
 	method := "All seeds together. A line starts at the strategy's share of stale reads and ends at its oldest"

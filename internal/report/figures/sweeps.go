@@ -99,7 +99,7 @@ func (c curve) figure() chart.Figure {
 			series.Points = append(series.Points, value)
 		}
 		if c.metric.Name != "error_ratio" && mostErrors > 0 {
-			series.Name += fmt.Sprintf(" (up to %s unanswered)", words.WithUnit(mostErrors, metrics.Ratio, 2))
+			series.Aside = " (up to " + sweep.Share(mostErrors) + " unanswered)"
 		}
 		slices.SortFunc(series.Points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
 		body.Series = append(body.Series, series)

@@ -68,7 +68,7 @@ func (s *standing) leaders() (level []int, near, refusing []string) {
 		case slices.Contains(s.winners, i):
 			near = append(near, s.name(i)+" ("+s.value(i)+")")
 		case same || s.costs[i] < s.costs[best]:
-			share := words.WithUnit(sweep.Unanswered(&s.Rows[i]), metrics.Ratio, 2)
+			share := sweep.Share(sweep.Unanswered(&s.Rows[i]))
 			refusing = append(refusing, fmt.Sprintf("%s (%s, with %s unanswered)", s.name(i), s.value(i), share))
 		}
 	}

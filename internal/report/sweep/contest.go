@@ -93,11 +93,14 @@ var sheddings = [][2]string{{"error_ratio", "errors"}, {"degraded_ratio", "defau
 func Shed(row *results.Row) (text string) {
 	for _, shed := range sheddings {
 		if stat := row.Metrics[shed[0]]; stat != nil && stat.Max > 0 {
-			text += fmt.Sprintf(" (%s %s)", words.WithUnit(stat.Mean, metrics.Ratio, 2), shed[1])
+			text += fmt.Sprintf(" (%s %s)", Share(stat.Mean), shed[1])
 		}
 	}
 	return text
 }
+
+// Share writes a share of requests that went unanswered.
+func Share(unanswered float64) string { return words.WithUnit(unanswered, metrics.Ratio, 2) }
 
 // Unanswered returns the share of requests that failed or got a default answer.
 func Unanswered(row *results.Row) (share float64) {
