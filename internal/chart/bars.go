@@ -23,27 +23,43 @@ const (
 	barRow       = 28
 	barThickness = 16
 	barAxis      = 44
+	barTickRoom  = 30 // which the first and the last tick's labels take from the axis
 )
 
 func (b Bars) height() vg.Length { return vg.Length(len(b.Bars))*barRow + barAxis }
 
 func (b Bars) draw(c draw.Canvas) {
 	var (
-		xs           extent
-		names, texts vg.Length
+		xs    extent
+		names vg.Length
 	)
 	for _, bar := range b.Bars {
 		xs.include(bar.Value, bar.High)
-		names, texts = max(names, widthOf(labelStyle, bar.Name)), max(texts, widthOf(tickStyle, bar.Text))
+		names = max(names, widthOf(labelStyle, bar.Name))
 	}
 	p := plot.New()
 	p.BackgroundColor = nil
 	p.HideY()
-	b.X.apply(&p.X, b.X.ticks(xs, 5))
+	ticks := b.X.ticks(xs, 5)
+	b.X.apply(&p.X, ticks)
 	p.Y.Min, p.Y.Max, p.Y.Padding = 0, float64(len(b.Bars)), 0
 	names = min(names, inner/3)
+	room := inner - names - 8
+	length := b.axisLength(room, p.X.Max)
+	p.X.Tick.Marker = spaced(&p.X, ticks, length-barTickRoom)
 	p.Add(barPlotter{b, names})
-	p.Draw(drawLabels(draw.Crop(c, names+8, -texts-6, 0, 0), b.X, Axis{}))
+	p.Draw(drawLabels(draw.Crop(c, names+8, length-room, 0, 0), b.X, Axis{}))
+}
+
+// axisLength is the greatest that leaves each bar room for its text.
+func (b Bars) axisLength(room vg.Length, top float64) vg.Length {
+	length := room
+	for _, bar := range b.Bars {
+		if end := max(bar.Value, bar.High); end > 0 {
+			length = min(length, (room-6-widthOf(tickStyle, bar.Text))*vg.Length(top/end))
+		}
+	}
+	return length
 }
 
 type barPlotter struct {
@@ -65,8 +81,9 @@ func (b barPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 		if bar.Low < bar.High {
 			low := toX(bar.Low)
 			end = toX(bar.High)
-			c.StrokeLines(thinLine, []vg.Point{{X: low, Y: y}, {X: end, Y: y}},
-				[]vg.Point{{X: low, Y: y - 4}, {X: low, Y: y + 4}}, []vg.Point{{X: end, Y: y - 4}, {X: end, Y: y + 4}})
+			whisker := [][]vg.Point{{{X: low, Y: y}, {X: end, Y: y}}, {{X: low, Y: y - 4}, {X: low, Y: y + 4}}, {{X: end, Y: y - 4}, {X: end, Y: y + 4}}}
+			c.StrokeLines(haloLine, whisker...)
+			c.StrokeLines(thinLine, whisker...)
 		}
 		label := fit(name, bar.Name, b.nameRoom)
 		c.FillText(name, vg.Point{X: c.Min.X - 8 - widthOf(name, label), Y: y}, label)

@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -54,5 +55,19 @@ func TestALongNameLeavesItsAsideWhole(t *testing.T) {
 	s := Series{Name: strings.Repeat("延", 40), Aside: " (0.0059% errors) (40% default answers)"}
 	if label := s.label(300); !strings.HasSuffix(label, s.Aside) || widthOf(labelStyle, label) > 300 {
 		t.Error(label)
+	}
+}
+
+func TestLongTextsOfBarsStayOnThePageAndOffEachOther(t *testing.T) {
+	const shed = " (0.0059% errors) (40% default answers)"
+	texts := textsOf(t, Bars{X: Axis{Format: func(x float64) string { return fmt.Sprintf("%.4f%%", x) }}, Bars: []Bar{
+		{Name: strings.Repeat("延", 40), Text: "none seen: under one burst in 3,900 writes" + shed},
+		{Name: "b", Value: 5, Text: "41.3%, oldest ≥4.98s" + shed},
+	}})
+	for i, s := range texts {
+		end := s.X + float64(widthOf(tickStyle, s.Text))
+		if end > float64(width) || slices.ContainsFunc(texts[i+1:], func(next svgText) bool { return next.Y == s.Y && s.X <= next.X && next.X < end }) {
+			t.Errorf("%q has no room in %v", s.Text, texts)
+		}
 	}
 }

@@ -38,6 +38,7 @@ const (
 	plotHeight  = 330
 	markerRoom  = 6
 	widestDodge = 24
+	leastAxis   = inner - 140 // however wide the Y axis's labels are
 )
 
 func (l Lines) height() vg.Length { return plotHeight + l.legend().height() }
@@ -56,7 +57,7 @@ func (l Lines) draw(c draw.Canvas) {
 	p.Add(l)
 	l.X.apply(&p.X, l.X.ticks(xs, 8))
 	if l.X.Ticks != nil {
-		p.X.Tick.Marker = spaced(&p.X, l.X.Ticks)
+		p.X.Tick.Marker = spaced(&p.X, l.X.Ticks, leastAxis)
 	}
 	l.Y.apply(&p.Y, l.Y.ticks(ys, 6))
 	if l.Markers { // which would otherwise sit on the axes and their labels
@@ -68,16 +69,15 @@ func (l Lines) draw(c draw.Canvas) {
 	l.legend().draw(c)
 }
 
-// spaced returns the labelled ticks that have room on the X axis, however wide the Y axis's labels are.
-func spaced(axis *plot.Axis, ticks []Tick) (kept plot.ConstantTicks) {
-	const leastAxis = inner - 140
+// spaced returns the labelled ticks that have room on an X axis of that length.
+func spaced(axis *plot.Axis, ticks []Tick, length vg.Length) (kept plot.ConstantTicks) {
 	var (
 		labels []string
 		at     []vg.Length
 	)
 	for _, t := range ticks {
 		if t.Label != "" {
-			kept, labels, at = append(kept, plot.Tick{Value: t.At}), append(labels, t.Label), append(at, leastAxis*vg.Length(axis.Norm(t.At)))
+			kept, labels, at = append(kept, plot.Tick{Value: t.At}), append(labels, t.Label), append(at, length*vg.Length(axis.Norm(t.At)))
 		}
 	}
 	for i, label := range apart(labels, at) {

@@ -27,6 +27,7 @@ var (
 	gridInk   = color.Gray{0xe4}
 	shadeInk  = color.NRGBA{A: 0x12}
 	thinLine  = draw.LineStyle{Color: ink, Width: 0.8}
+	haloLine  = draw.LineStyle{Color: color.White, Width: 2} // behind a thin line, which a dark bar would hide
 	markLine  = draw.LineStyle{Color: mutedInk, Width: 0.8, Dashes: []vg.Length{3, 2}}
 	gridStyle = draw.LineStyle{Color: gridInk, Width: 0.6}
 
