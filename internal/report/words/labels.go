@@ -62,11 +62,21 @@ func Trace(p *profile.Profile) string {
 	return fmt.Sprintf("%s, read as %s: %s to %s", traces.Printable(p.File), p.Reading.Format, Plural(int(p.Requests), "request", "requests"), Plural(int(p.Keys), "key", "keys"))
 }
 
-const longestKey = 64
+const (
+	longestKey   = 64
+	mostKeyBytes = 16 * longestKey // some characters have no width
+)
 
-// Key shortens a trace's key.
+// Key shortens a trace's key in the middle, since keys often differ only at their ends.
 func Key(k profile.Key) string {
-	return ansi.Truncate(k.Key[:min(len(k.Key), 16*longestKey)], longestKey, "…")
+	const tail = longestKey / 2
+	if len(k.Key) <= mostKeyBytes && ansi.StringWidth(k.Key) <= longestKey {
+		return k.Key
+	}
+	head, end := k.Key[:min(len(k.Key), mostKeyBytes/2)], k.Key[max(0, len(k.Key)-mostKeyBytes/2):]
+	// A wide character at the cut is kept, and takes one more column.
+	end = ansi.TruncateLeft(end, ansi.StringWidth(end)-tail+1, "")
+	return strings.ToValidUTF8(ansi.Truncate(head, longestKey-tail-1, "")+"…"+end, "")
 }
 
 // CurveMethod says what a trace's miss ratios assume.
