@@ -42,7 +42,7 @@ func (all standings) highlights(beaters []int) (told []highlight) {
 	}
 	if beaten != nil {
 		told = append(told, highlight{"Beaten outright", words.Sentences(words.Few(beaten)),
-			[]string{"The other is no worse in staleness, mean or peak database load, p99 latency, failures or lost data, and is clearly better somewhere."}})
+			[]string{"The other is no worse in staleness, mean or peak database load, p99 latency, failures, recovery or lost data, and is clearly better somewhere."}})
 	}
 	return told
 }
@@ -56,6 +56,16 @@ func (s *standing) worst() int {
 		}
 	}
 	return worst
+}
+
+// namesAt names every row that the table shows with that figure.
+func (s *standing) namesAt(value string) (names []string) {
+	for i := range s.Rows {
+		if s.value(i) == value {
+			names = append(names, s.name(i))
+		}
+	}
+	return names
 }
 
 // leaders returns the rows that the table shows as level with the best. It names those within noise of it, and those that match it by not answering.
@@ -112,7 +122,7 @@ func (all standings) whoWins(s *standing) highlight {
 		return h
 	}
 	if h.Text = words.Few(names) + ", with " + figure; !slices.Contains(s.winners, worst) && s.value(worst) != s.value(best) {
-		h.Text += fmt.Sprintf("; the worst is %s, for %s", s.value(worst), s.name(worst))
+		h.Text += fmt.Sprintf("; the worst is %s, for %s", s.value(worst), words.Few(s.namesAt(s.value(worst))))
 	}
 	if h.Text += "."; near != nil {
 		h.Text += " These seeds can't tell the best from " + words.Few(near) + "."

@@ -137,6 +137,7 @@ func TestHighlightsClaimOnlyWhatTheTableAndTheSeedsShow(t *testing.T) {
 		"the same in the table":   {[]strategy{nil, {"latency_p99_ms": {5.001, 5.001, 5.001}}}, tail.lead, "All are level, at 5ms.", ""},
 		"noise":                   {[]strategy{nil, {"db_qps": {130, 150, 290}}}, load.lead, "These seeds can't tell b (190) from a (200).", ""},
 		"better":                  {[]strategy{nil, lighter("lost_writes", 0, 0, 0)}, load.lead, wins, "a (by b)."},
+		"two are worst":           {[]strategy{nil, lighter("lost_writes", 0, 0, 0), nil}, load.lead, "b, with 150 queries a second; the worst is 200, for a and c.", "a (by b) and c (by b)."},
 		"at a cost":               {[]strategy{nil, lighter("lost_writes", 3, 3, 3)}, load.lead, wins + " b pays in lost writes (3; the best is 0).", ""},
 		"at a cost in one seed":   {[]strategy{nil, lighter("lost_writes", 0, 6, 0)}, load.lead, wins + " b pays in lost writes (2; the best is 0).", ""},
 		"older in its worst seed": {[]strategy{nil, lighter("stale_age_max_ms", 10, 10, 700)}, load.lead, wins, ""},
