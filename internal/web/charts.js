@@ -214,19 +214,23 @@ function drawFrontier(u, view, plot) {
   const edge = (plot.edge ?? []).map(corner => at(...corner));
   stroke(mutedInk, [5 * px, 4 * px], ...edge);
   const dots = (plot.dots ?? []).filter(d => u.series[d.series + 1].show).map(d => ({ ...d, ...view.series[d.series], centre: at(d.x[1], d.y[1]) }));
-  const labels = [], taken = [...dots.map(d => boxAround(d.centre, d.centre, radius + px)), ...edge.slice(1).map((corner, i) => boxAround(edge[i], corner))];
+  const whiskersOf = ({ x, y }) => [[at(x[0], y[1]), at(x[2], y[1])], [at(x[1], y[0]), at(x[1], y[2])]];
+  const discs = dots.map(d => boxAround(d.centre, d.centre, radius + px)), whiskers = dots.flatMap(whiskersOf).map(ends => boxAround(...ends));
+  const labels = [], taken = [...discs, ...edge.slice(1).map((corner, i) => boxAround(edge[i], corner))];
   for (const dot of dots) {
-    dot.label = shorten(ctx, dot.name, Math.max(bbox.width / 2.6, 9 * rem() * px));
-    const size = [ctx.measureText(dot.label).width + 2 * radius + 4 * px, 1.05 * rem() * px];
-    const others = taken.slice(0, dots.length).filter(other => !overlap(other, boxAround(dot.centre, dot.centre, radius)));
+    const name = shorten(ctx, dot.name, Math.max(bbox.width / 2.6, 9 * rem() * px)), whole = name + (dot.aside ?? "");
+    const others = [...labels, ...discs.filter(other => !overlap(other, boxAround(dot.centre, dot.centre, radius)))];
+    const place = (label, ...avoided) => {
+      dot.label = label;
+      return freePlace(dot.centre, ctx.measureText(label).width + 2 * radius + 4 * px, 1.05 * rem() * px, bbox, ...avoided);
+    };
     // In a crowd, a crossing is better than no name.
-    dot.place = freePlace(dot.centre, ...size, bbox, taken, [...labels, ...others]) ?? freePlace(dot.centre, ...size, bbox, labels, []);
+    dot.place = place(whole, [...taken, ...whiskers], others) ?? place(whole, taken, others) ?? place(whole, [...labels, ...discs], []) ?? place(name, labels, []);
     if (dot.place) {
       labels.push(dot.place);
       taken.push(dot.place, ...dot.place.leader);
     }
-    stroke(dot.colour, [], at(dot.x[0], dot.y[1]), at(dot.x[2], dot.y[1]));
-    stroke(dot.colour, [], at(dot.x[1], dot.y[0]), at(dot.x[1], dot.y[2]));
+    for (const ends of whiskersOf(dot)) stroke(dot.colour, [], ...ends);
   }
   ctx.lineWidth = 0.8 * px;
   for (const dot of dots.filter(d => d.place)) stroke(mutedInk, [], dot.centre, dot.place.tip);

@@ -175,3 +175,17 @@ func TestTheCommandsKeepNamesAsWords(t *testing.T) {
 		}
 	}
 }
+
+func TestPlotsSayWhyTheySeemToDifferFromTheTable(t *testing.T) {
+	p := point{noisy(1, 2, 3, 1)}
+	for i := range p.Rows {
+		p.Rows[i].Metrics["error_ratio"], p.Rows[i].Metrics["degraded_ratio"] = &results.Stat{Mean: 0.4 * float64(i), Max: 1}, nil
+		p.Details[i].Timelines[0] = metrics.TimelineOf(time.Second, make([]float64, len(metrics.OnTimeline)))
+	}
+	if dots := p.frontier("", tail, []int{-1, -1}).Dots; dots[0].Aside != "" || dots[1].Aside != " (40% unanswered)" {
+		t.Errorf("%v", dots)
+	}
+	if _, plots, _ := p.timelines(10); !slices.ContainsFunc(plots, func(p plot) bool { return p.Title == "Errors (none in this seed)" }) {
+		t.Errorf("%v", plots)
+	}
+}

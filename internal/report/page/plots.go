@@ -48,6 +48,8 @@ type dot struct {
 	X      samples `json:"x"`
 	Y      samples `json:"y"`
 	Beaten bool    `json:"beaten,omitempty"`
+	// Aside follows the name of one that the frontier passes over, which may seem the best of all.
+	Aside string `json:"aside,omitempty"`
 }
 
 // samples are written to four digits, and with null for NaN.
@@ -110,10 +112,14 @@ func interval(stat *results.Stat) samples {
 
 // frontier sets one aspect against the load on the database.
 func (p point) frontier(title string, y aspect, beaters []int) plot {
-	x, out := load, plot{Title: title, Kind: "frontier"}
+	x, out, answering := load, plot{Title: title, Kind: "frontier"}, sweep.Contenders(p.Rows)
 	for i, row := range p.Rows {
 		if a, b := row.Metrics[x.metric], row.Metrics[y.metric]; a != nil && b != nil {
-			out.Dots = append(out.Dots, dot{i, interval(a), interval(b), beaters[i] >= 0})
+			d := dot{Series: i, X: interval(a), Y: interval(b), Beaten: beaters[i] >= 0}
+			if !slices.Contains(answering, i) {
+				d.Aside = " (" + sweep.Share(sweep.Unanswered(&row)) + " unanswered)"
+			}
+			out.Dots = append(out.Dots, d)
 		}
 	}
 	axisOf := func(a aspect, of func(dot) samples) axis {
@@ -127,7 +133,6 @@ func (p point) frontier(title string, y aspect, beaters []int) plot {
 	}
 	out.X, out.Y = axisOf(x, func(d dot) samples { return d.X }), axisOf(y, func(d dot) samples { return d.Y })
 
-	answering := sweep.Contenders(p.Rows)
 	for _, d := range slices.SortedFunc(slices.Values(out.Dots), func(a, b dot) int { return cmp.Or(cmp.Compare(a.X[1], b.X[1]), cmp.Compare(a.Y[1], b.Y[1])) }) {
 		switch last := len(out.Edge) - 1; {
 		case !slices.Contains(answering, d.Series):

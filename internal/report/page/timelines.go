@@ -81,6 +81,9 @@ func (p point) timelines(most int) (c clock, plots []plot, note string) {
 			out.Y = fixedAxis(scale, unit, out.Lines...)
 			out.Title, out.Y.Label = out.Y.Label, ""
 		}
+		if t.level == 0 && !slices.ContainsFunc(slices.Concat(out.Lines...), func(x float64) bool { return x > 0 }) {
+			out.Title += " (none in this seed)" // or the flat line would contradict the table
+		}
 		plots = append(plots, out)
 	}
 	return c, plots, note + "."
