@@ -79,11 +79,12 @@ func (b barPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 		fill(c, vg.Rectangle{Min: vg.Point{X: c.Min.X, Y: y - barThickness/2}, Max: vg.Point{X: end, Y: y + barThickness/2}}, bar.Look.colour())
 		if bar.Low < bar.High {
-			low := toX(bar.Low)
+			whisker := func(style draw.LineStyle, to vg.Length) {
+				c.StrokeLines(style, []vg.Point{{X: toX(bar.Value), Y: y}, {X: to, Y: y}}, []vg.Point{{X: to, Y: y - 4}, {X: to, Y: y + 4}})
+			}
 			end = toX(bar.High)
-			whisker := [][]vg.Point{{{X: low, Y: y}, {X: end, Y: y}}, {{X: low, Y: y - 4}, {X: low, Y: y + 4}}, {{X: end, Y: y - 4}, {X: end, Y: y + 4}}}
-			c.StrokeLines(haloLine, whisker...)
-			c.StrokeLines(thinLine, whisker...)
+			whisker(bar.Look.inkOn(), toX(bar.Low))
+			whisker(thinLine, end)
 		}
 		label := fit(name, bar.Name, b.nameRoom)
 		c.FillText(name, vg.Point{X: c.Min.X - 8 - widthOf(name, label), Y: y}, label)

@@ -27,7 +27,6 @@ var (
 	gridInk   = color.Gray{0xe4}
 	shadeInk  = color.NRGBA{A: 0x12}
 	thinLine  = draw.LineStyle{Color: ink, Width: 0.8}
-	haloLine  = draw.LineStyle{Color: color.White, Width: 2} // behind a thin line, which a dark bar would hide
 	markLine  = draw.LineStyle{Color: mutedInk, Width: 0.8, Dashes: []vg.Length{3, 2}}
 	gridStyle = draw.LineStyle{Color: gridInk, Width: 0.6}
 
@@ -47,6 +46,14 @@ const Grey Look = 10
 func (l Look) colour() color.Color {
 	rgb := palette[int(l)%len(palette)]
 	return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xff}
+}
+
+// inkOn returns a thin line that shows on an area of the Look's colour.
+func (l Look) inkOn() draw.LineStyle {
+	if r, _, _, _ := color.GrayModel.Convert(l.colour()).RGBA(); r < 0x6000 {
+		return draw.LineStyle{Color: color.White, Width: thinLine.Width}
+	}
+	return thinLine
 }
 
 func (l Look) line() draw.LineStyle {
