@@ -71,3 +71,11 @@ func TestLongTextsOfBarsStayOnThePageAndOffEachOther(t *testing.T) {
 		}
 	}
 }
+
+func TestALogAxisReachesTheEndOfAnInterval(t *testing.T) {
+	axis := Axis{Log: true, Format: func(x float64) string { return fmt.Sprint(x) }}
+	texts := textsOf(t, Lines{X: axis, Y: axis, Markers: true, Series: []Series{{Points: []Point{{X: 1, Y: 8, Low: 0, High: 20}}}}})
+	if !slices.ContainsFunc(texts, func(s svgText) bool { return s.Text == "0" }) {
+		t.Errorf("%v", texts)
+	}
+}

@@ -49,7 +49,10 @@ func (l Lines) draw(c draw.Canvas) {
 		for _, p := range s.Points {
 			if !math.IsNaN(p.Y) {
 				xs.include(p.X)
-				ys.include(p.Y, max(p.Y, p.High))
+				ys.include(p.Y)
+				if p.Low < p.High {
+					ys.include(max(p.Low, 0), p.High)
+				}
 			}
 		}
 	}
@@ -122,7 +125,7 @@ func (l Lines) dodge(toX func(float64) vg.Length) vg.Length {
 	}
 	step, spread, points := vg.Length(4), vg.Length(widestDodge), l.Series[0].Points
 	if l.Apart {
-		step, spread = 9, 60
+		step, spread = 9, 120
 	}
 	for i := 1; i < len(points); i++ {
 		spread = min(spread, (toX(points[i].X)-toX(points[i-1].X))/2)
