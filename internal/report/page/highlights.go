@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/cachelab/internal/experiment"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/report/sweep"
 	"example.com/cachelab/internal/report/words"
@@ -129,6 +130,9 @@ func (all standings) whoWins(s *standing) highlight {
 	}
 	if refusing != nil {
 		h.Text += " This leaves out " + words.Few(refusing) + "."
+	}
+	if share := sweep.Unanswered(&s.Rows[level[0]]); refusing != nil && share > experiment.MostUnserved {
+		h.Details = append(h.Details, names[0]+" itself leaves "+sweep.Share(share)+" unanswered.")
 	}
 	for _, i := range level[:words.Named(len(level))] {
 		if prices[i] != nil { // of which none is left out, since the last are the gravest

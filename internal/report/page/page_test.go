@@ -146,6 +146,8 @@ func TestHighlightsClaimOnlyWhatTheTableAndTheSeedsShow(t *testing.T) {
 			"None is: each leaves over 1% of its requests unanswered, and those count as no faster than app.timeout.", "a (by b)."},
 		"by refusing": {[]strategy{nil, {"db_qps": {0, 0, 0}, "error_ratio": {0.5, 0.5, 0.5}}}, load.lead,
 			"a, with 200 queries a second. This leaves out b (0, with 50% unanswered).", ""},
+		"by refusing more": {[]strategy{{"error_ratio": {0.2, 0.2, 0.2}}, {"db_qps": {0, 0, 0}, "error_ratio": {0.5, 0.5, 0.5}}}, staleness.lead,
+			"a, with 10%. This leaves out b (10%, with 50% unanswered). a itself leaves 20% unanswered.", ""},
 		"each winner's price": {[]strategy{nil, {"stale_ratio": {0, 0, 0}, "lost_writes": {1, 1, 1}}, {"stale_ratio": {0, 0, 0}}, {"stale_ratio": {0, 0, 0}, "latency_p99_ms": {9, 9, 9}}}, staleness.lead,
 			"c, b and d, with 0%; the worst is 10%, for a. None seen is no proof: the race explorer tells whether a read can be stale. b pays in lost writes (1; the best is 0). d pays in p99 latency (9ms; the best is 5ms).", "a (by c), b (by c) and d (by c)."},
 	} {

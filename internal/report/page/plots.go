@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"example.com/cachelab/internal/chart"
+	"example.com/cachelab/internal/experiment"
 	"example.com/cachelab/internal/metrics"
 	"example.com/cachelab/internal/report/figures"
 	"example.com/cachelab/internal/report/sweep"
@@ -48,7 +49,7 @@ type dot struct {
 	X      samples `json:"x"`
 	Y      samples `json:"y"`
 	Beaten bool    `json:"beaten,omitempty"`
-	// Aside follows the name of one that the frontier passes over, which may seem the best of all.
+	// Aside follows the name of one that leaves requests unanswered, and so seems better than it is.
 	Aside string `json:"aside,omitempty"`
 }
 
@@ -112,12 +113,12 @@ func interval(stat *results.Stat) samples {
 
 // frontier sets one aspect against the load on the database.
 func (p point) frontier(title string, y aspect, beaters []int) plot {
-	x, out, answering := load, plot{Title: title, Kind: "frontier"}, sweep.Contenders(p.Rows)
+	x, out := load, plot{Title: title, Kind: "frontier"}
 	for i, row := range p.Rows {
 		if a, b := row.Metrics[x.metric], row.Metrics[y.metric]; a != nil && b != nil {
 			d := dot{Series: i, X: interval(a), Y: interval(b), Beaten: beaters[i] >= 0}
-			if !slices.Contains(answering, i) {
-				d.Aside = " (" + sweep.Share(sweep.Unanswered(&row)) + " unanswered)"
+			if share := sweep.Unanswered(&row); share > experiment.MostUnserved {
+				d.Aside = " (" + sweep.Share(share) + " unanswered)"
 			}
 			out.Dots = append(out.Dots, d)
 		}
@@ -133,6 +134,7 @@ func (p point) frontier(title string, y aspect, beaters []int) plot {
 	}
 	out.X, out.Y = axisOf(x, func(d dot) samples { return d.X }), axisOf(y, func(d dot) samples { return d.Y })
 
+	answering := sweep.Contenders(p.Rows)
 	for _, d := range slices.SortedFunc(slices.Values(out.Dots), func(a, b dot) int { return cmp.Or(cmp.Compare(a.X[1], b.X[1]), cmp.Compare(a.Y[1], b.Y[1])) }) {
 		switch last := len(out.Edge) - 1; {
 		case !slices.Contains(answering, d.Series):
