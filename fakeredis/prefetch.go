@@ -1,6 +1,7 @@
 package fakeredis
 
 import (
+	"slices"
 	"time"
 
 	"example.com/cachelab/internal/memory"
@@ -46,7 +47,8 @@ func (s *Server) Touch(rows []uint32) (sum byte) {
 	if sum = memory.Touch(index, rows); len(index) == 0 {
 		return sum
 	}
-	found, slots := append(s.touched[:0], make([]*slot, len(rows))...), s.shards[0].slots
+	s.touched = slices.Grow(s.touched[:0], len(rows))
+	found, slots := s.touched[:len(rows)], s.shards[0].slots
 	for i, row := range rows {
 		if len(s.shards) > 1 {
 			slots = s.shards[s.ShardOf(strategies.Key{ID: int64(row) + 1})].slots
@@ -56,7 +58,7 @@ func (s *Server) Touch(rows []uint32) (sum byte) {
 			found[i] = &slots[at&^(at>>31)] // nowhere becomes 0, without a branch
 		}
 	}
-	for s.touched = found; len(found) >= 4; found = found[4:] {
+	for ; len(found) >= 4; found = found[4:] {
 		sum += found[0].flags + found[1].flags + found[2].flags + found[3].flags
 	}
 	return sum

@@ -55,11 +55,11 @@ func TestAnLRUEvictsTheLeastRecentlyUsed(t *testing.T) {
 			case draw < 50:
 				got, found := cache.Get(k)
 				if right = right && found == has && got == value; has {
-					inOrder = append(others, k)
+					inOrder = slices.Concat(others, []Key{k})
 				}
 			default:
 				right = right && cache.Add(k, step) == (len(others) == size)
-				inOrder, values[k] = append(others[max(0, len(others)+1-size):], k), step
+				inOrder, values[k] = slices.Concat(others[max(0, len(others)+1-size):], []Key{k}), step
 			}
 			keys := cache.Keys()
 			if !right || len(keys) != len(inOrder) || slices.ContainsFunc(inOrder, func(k Key) bool { return !slices.Contains(keys, k) }) {

@@ -1,6 +1,7 @@
 package workloads_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"time"
@@ -16,11 +17,9 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer func() { _ = source.Close() }()
-
 	batch := make([]workloads.Request, 1000)
 	n, err := source.Fill(batch)
-	if err != nil {
+	if err := errors.Join(err, source.Close()); err != nil {
 		log.Fatal(err)
 	}
 	counts := map[int64]int{}

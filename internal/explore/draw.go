@@ -62,7 +62,7 @@ func (n *narrator) draw(p Property, start, end *state) *diagram.Diagram {
 	}
 	conclusion, blamed := n.conclude(t, p, end)
 	d := t.Draw(blamed)
-	d.Title, d.Conclusion = n.title(p), conclusion
+	d.Title, d.Conclusion = n.title(p, end.spent), conclusion
 	for _, store := range n.stores(start, end) {
 		d.Stores, d.Start = append(d.Stores, store.name), append(d.Start, store.value(start))
 		for i, m := range n.moments {
@@ -78,12 +78,15 @@ func (n *narrator) matters(instance int, end *state) bool {
 	})
 }
 
-func (n *narrator) title(p Property) string {
+// title blames only the faults that struck. A replica lags throughout.
+func (n *narrator) title(p Property, struck set) string {
 	w := n.world
 	title := fmt.Sprintf("%s violates %s", w.Name, p)
 	var conditions []string
 	for _, fault := range w.Faults {
-		conditions = append(conditions, string(fault))
+		if (struck | replicaLag).has(setOf(Faults, fault)) {
+			conditions = append(conditions, string(fault))
+		}
 	}
 	if w.MaxPause > 0 {
 		conditions = append(conditions, "pauses up to "+schema.FormatDuration(w.MaxPause))

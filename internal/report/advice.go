@@ -163,6 +163,10 @@ func (t *commentary) verdicts(a *results.Advice) {
 		t.WriteString("\n")
 		t.paragraph("", plain, "It leaves out "+strings.Join(a.Unexplored, ", and ")+": for those, only the runs speak.")
 	}
+	if a.Risk == "" && a.Racy != nil && a.Passing[0].Explorer[string(explore.Converges)] == string(explore.Violated) {
+		t.WriteString("\n")
+		t.paragraph("", plain, "The advice can race, but its TTL is within the bound on stale age, and ends what a race leaves.")
+	}
 	t.passedOver(a, false, "can race, so a longer run could fail them")
 	t.passedOver(a, true, "the explorer couldn't rule out a race")
 }

@@ -50,10 +50,11 @@ function newChart(box, view, plot, data, own) {
     padding: [0.7 * rem(), 1.8 * rem(), 0, 0],
     scales: { x: plot.x.ticks ? scaleOf(plot.x) : { time: false, range: (u, from, to) => u.zoom ?? [0, view.clock.end] }, y: scaleOf(plot.y) },
     axes: [axisOf(plot.x, 1.8, 4.5), axisOf(plot.y, 4.2, 1.7)],
-    // A dash could hide the tip of a spike, so timelines are solid. Of two, the one behind is wider, and shows where they agree.
+    // A dash could hide the tip of a spike, so timelines are solid until the colours repeat.
+    // Of two, the one behind is wider, and shows where they agree.
     series: [{}, ...view.series.map((s, i) => ({
       stroke: s.colour, width: rem() / (plot.kind != "timeline" || view.series.length == 2 && i == 0 ? 7 : 12),
-      dash: plot.kind == "timeline" ? [] : s.dashes?.map(d => d * uPlot.pxRatio),
+      dash: plot.kind == "timeline" && view.series.findIndex(t => t.colour == s.colour) == i ? [] : s.dashes?.map(d => d * uPlot.pxRatio),
       points: { show: false, fill: s.colour, size: 4, filter: alone },
     }))],
     cursor: { y: false, drag: { x: false }, points: { size: 8 } },

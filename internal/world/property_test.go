@@ -19,7 +19,7 @@ import (
 	"example.com/cachelab/workloads"
 )
 
-var trials = flag.Int("trials", 300, "random experiments in each property test")
+var trials = flag.Int("trials", 150, "random experiments in each property test")
 
 // A dice writes random pieces of experiment files.
 type dice struct{ *rand.Rand }

@@ -159,9 +159,9 @@ workload = [{ rate = 10_000, writes = 0.05 }]
 strategy = [{ ttl = "1s", use = [%q] }]`, m.Name), 1)
 		var from, until runtime.MemStats
 		cell.Pulse = func(now time.Duration) error {
-			if now < 10*time.Second {
+			if now >= 10*time.Second && from.Mallocs == 0 {
 				runtime.ReadMemStats(&from)
-			} else if now < 20*time.Second {
+			} else if now >= 19*time.Second && now < 20*time.Second {
 				runtime.ReadMemStats(&until)
 			}
 			return nil
@@ -170,7 +170,7 @@ strategy = [{ ttl = "1s", use = [%q] }]`, m.Name), 1)
 			t.Fatal(err)
 		}
 		// Pools and maps still reach a new high now and then.
-		if allocations := until.Mallocs - from.Mallocs; allocations > 500 {
+		if allocations := until.Mallocs - from.Mallocs; until.Mallocs == 0 || allocations > 500 {
 			t.Errorf("%s: %d allocations in 100,000 requests", m.Name, allocations)
 		}
 	}

@@ -56,7 +56,9 @@ func parseAhead(p parser, in *input) iter.Seq2[[]record, error] {
 			}
 		}()
 		defer func() {
-			for close(empty); <-full != nil; {
+			close(empty)
+			for open := true; open; { // until the goroutine has let go of the input
+				_, open = <-full
 			}
 		}()
 		for b := range full {

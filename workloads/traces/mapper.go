@@ -97,9 +97,10 @@ func (m *mapper) take(r *record) error {
 	case op.action < fill:
 		return m.plain(r, op)
 	case m.storesFirst:
-		room := m.held.key
+		key := m.held.key[:0]
+		key = append(key, r.key...)
 		m.held, m.heldOp = *r, op
-		m.held.key = append(room[:0], r.key...)
+		m.held.key = key
 		return nil
 	}
 	return m.store(r, op)
