@@ -1,5 +1,5 @@
-GOLANGCI_LINT_VERSION := v2.12.2
-GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT := bin/golangci-lint-v$(GOLANGCI_LINT_VERSION)
 
 .PHONY: build test race lint bench bench-all pgo fidelity docs notebooks results dist
 
@@ -7,20 +7,23 @@ GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 build:
 	CGO_ENABLED=0 go build -o bin/cachelab ./cmd/cachelab
 
+# With the profile, every library would be compiled a second time for the sake of cmd/cachelab.
 test:
-	go test ./...
+	go test -pgo=off ./...
 
 # The packages in which goroutines meet.
 race:
 	go test -race -short ./sim ./lab ./cli ./internal/pace ./internal/liveredis
 
 lint: $(GOLANGCI_LINT)
-	$(GOLANGCI_LINT) run
-	go vet ./...
+	GOFLAGS=-pgo=off $(GOLANGCI_LINT) run
+	go vet -pgo=off ./...
 
+# Compiling the linter takes minutes, so conda-forge's build comes first.
 $(GOLANGCI_LINT):
-	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
-	mv bin/golangci-lint $@
+	micromamba create -q -y -p "$(CURDIR)/bin/.conda" -c conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION) || \
+		GOBIN="$(CURDIR)/bin/.conda/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+	cp bin/.conda/bin/golangci-lint $@
 
 # The ratios of docs/performance.md, in about five minutes.
 bench:
@@ -42,8 +45,9 @@ bench-all: bench
 
 # The profile that the compiler optimises the program by. Refresh it when the simulator's hot path changes.
 pgo:
-	go test -trimpath -pgo=off -run '^$$' -bench 'Reference$$|Builtin/^(tour|case-product-page)$$' -cpu 1 -benchtime 8s \
-		-o bin/lab.test -cpuprofile cmd/cachelab/default.pgo ./lab
+	CGO_ENABLED=0 go test -trimpath -run '^$$' -bench 'Reference$$|Builtin/^(tour|case-product-page)$$' -cpu 1 -benchtime 8s \
+		-o bin/lab.test -cpuprofile bin/lab.prof ./lab
+	go tool pprof -proto -output cmd/cachelab/default.pgo bin/lab.test bin/lab.prof
 
 # The simulator against a real redis-server. It takes 18 minutes, and rewrites docs/fidelity.md.
 fidelity:
