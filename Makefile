@@ -49,7 +49,7 @@ pgo:
 		-o bin/lab.test -cpuprofile bin/lab.prof ./lab
 	go tool pprof -proto -output cmd/cachelab/default.pgo bin/lab.test bin/lab.prof
 
-# The simulator against a real redis-server. It takes 18 minutes, and rewrites docs/fidelity.md.
+# The simulator against a real redis-server. It takes about 20 minutes, and rewrites docs/fidelity.md.
 fidelity:
 	go test -run '^$$' -bench Fidelity -benchtime 1x -timeout 1h ./internal/fidelity -update
 
