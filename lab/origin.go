@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -72,26 +71,23 @@ func (e *Experiment) header(ctx context.Context, shard Shard) (h header, err err
 	}
 	program, err := os.Executable()
 	if err == nil {
-		h.Origin.Program, err = checksum(ctx, buildIDWithin, program)
+		h.Origin.Program, err = checksum(ctx, program)
 	}
 	if err == nil {
-		h.Origin.Traces, err = checksum(ctx, math.MaxInt64, traces...)
+		h.Origin.Traces, err = checksum(ctx, traces...)
 	}
 	return h, err
 }
 
-// Go puts a hash of the whole build near the start of an executable. Reading the rest would be a quarter of a small run.
-const buildIDWithin = 64 << 10
-
-// checksum reads at most so many bytes of each file. It guards against accidents only, so it is the fastest there is.
-func checksum(ctx context.Context, most int64, paths ...string) (sums string, err error) {
+// checksum guards against accidents only, and every run pays for it, so it is the fastest there is.
+func checksum(ctx context.Context, paths ...string) (sums string, err error) {
 	for _, path := range paths {
 		file, err := os.Open(path)
 		if err != nil {
 			return "", err
 		}
 		stop, hash := context.AfterFunc(ctx, func() { _ = file.Close() }), crc32.NewIEEE()
-		size, err := io.Copy(hash, io.LimitReader(file, most))
+		size, err := io.Copy(hash, file)
 		if !stop() {
 			return "", context.Cause(ctx)
 		}
