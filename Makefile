@@ -1,4 +1,4 @@
-GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT_VERSION := 2.16.0
 GOLANGCI_LINT := bin/golangci-lint-v$(GOLANGCI_LINT_VERSION)
 
 .PHONY: build test race lint bench bench-all pgo fidelity docs notebooks results dist
@@ -19,11 +19,10 @@ lint: $(GOLANGCI_LINT)
 	GOFLAGS=-pgo=off $(GOLANGCI_LINT) run
 	go vet -pgo=off ./...
 
-# Compiling the linter takes minutes, so conda-forge's build comes first.
+# Built here, since the linter refuses code for a newer Go than the one that compiled it.
 $(GOLANGCI_LINT):
-	micromamba create -q -y -p "$(CURDIR)/bin/.conda" -c conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION) || \
-		GOBIN="$(CURDIR)/bin/.conda/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
-	cp bin/.conda/bin/golangci-lint $@
+	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+	mv bin/golangci-lint $@
 
 # The ratios of docs/performance.md, in about five minutes.
 bench:

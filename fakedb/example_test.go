@@ -11,7 +11,7 @@ import (
 // Rows are the database without its workers and their time.
 func ExampleRows() {
 	rows := fakedb.NewRows(fakedb.Schema{Rows: 10, Size: func(strategies.Key) uint32 { return 1024 }})
-	if _, err := rows.Write(strategies.Write{ID: 7, Change: strategies.Change{Op: strategies.OpDelete}}); err != nil {
+	if _, err := rows.Write(strategies.Write{ID: 7, Op: strategies.OpDelete}); err != nil {
 		log.Fatal(err)
 	}
 	for _, id := range []int64{6, 7, 11} {

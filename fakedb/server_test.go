@@ -44,7 +44,7 @@ func play(t *testing.T, workers, queue int, calls ...*call) (*Server, reports) {
 			var row strategies.Entry
 			var err error
 			if client := s.NewClient(p, &heard); c.write {
-				row, _, err = client.Write(strategies.Write{ID: 1, Change: strategies.Change{Op: strategies.OpUpdate}})
+				row, _, err = client.Write(strategies.Write{ID: 1, Op: strategies.OpUpdate})
 			} else {
 				row, err = client.Read(strategies.Key{ID: 1}, false)
 			}

@@ -4,7 +4,7 @@ package fakeredis
 
 // Do gives a command its effect at once. It sends no notices. A tracker, unless negative, is as in a Client.
 func (s *Server) Do(cmd *Command, tracker int) Reply {
-	c := command{server: s, tracker: tracker, exchange: exchange{Command: *cmd}}
+	c := command{server: s, tracker: tracker, Command: *cmd}
 	c.apply(&s.shards[s.ShardOf(c.Key)], s.kernel.Now())
 	return c.result()
 }

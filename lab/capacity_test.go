@@ -113,7 +113,7 @@ strategy = [{ use = ["no-cache"] }, { use = ["ttl-only"] }]
 sweep = { "workload.writes" = [0.1, 0.5], "workload.rate" = [500, 600] }
 expect = [{ metric = "db_qps", max = 1000 }, { strategy = "ttl-only", metric = "db_qps", relative_to = "no-cache", max = 0.15 }]
 `, Options{})
-	one, err := e.FindCapacity(t.Context(), CapacityOptions{Vary: "workload.rate", RunOptions: RunOptions{Jobs: 1}})
+	one, err := e.FindCapacity(t.Context(), CapacityOptions{Vary: "workload.rate", Jobs: 1})
 	if err != nil || len(one.Rows) != 4 {
 		t.Fatal(one, err)
 	}
@@ -122,7 +122,7 @@ expect = [{ metric = "db_qps", max = 1000 }, { strategy = "ttl-only", metric = "
 	if one.Failed() != 1 || one.Rows[3].Value != nil || one.Rows[3].Failed[0].RelativeTo == "" {
 		t.Errorf("half the requests write, so no rate can pass: %+v", one.Rows[3])
 	}
-	if four, err := e.FindCapacity(t.Context(), CapacityOptions{Vary: "workload.rate", RunOptions: RunOptions{Jobs: 4}}); err != nil || !reflect.DeepEqual(one, four) {
+	if four, err := e.FindCapacity(t.Context(), CapacityOptions{Vary: "workload.rate", Jobs: 4}); err != nil || !reflect.DeepEqual(one, four) {
 		t.Errorf("four jobs found something else: %v", err)
 	}
 }

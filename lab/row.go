@@ -125,10 +125,11 @@ func (r *row) summary() results.Row {
 }
 
 func collect(plan *experiment.Experiment, rows []*row) *results.Results {
-	out := &results.Results{TOML: plan.TOML(), Summary: results.Summary{
+	out := &results.Results{
+		TOML:   plan.TOML(),
 		Format: results.Format, Experiment: plan.Name, Title: plan.Title, Seeds: plan.Seeds, FirstSeed: new(plan.Seed),
 		Sweep: []string{}, Expectations: judgeAll(plan, rows),
-	}}
+	}
 	for _, axis := range plan.Axes {
 		out.Sweep = append(out.Sweep, axis.Path)
 	}

@@ -85,7 +85,7 @@ func (a *agenda) pushRarely(e event, now time.Duration) {
 		return
 	}
 	if a.heads == nil {
-		a.heads, a.nodes = new([buckets]uint16), append(make([]node, 0, 256), node{event: event{at: Never}})
+		a.heads, a.nodes = new([buckets]uint16), append(make([]node, 0, 256), node{at: Never})
 	}
 	a.free, a.nodes = uint16(len(a.nodes)), append(a.nodes, node{})
 	a.push(e.at, now, e.fire)

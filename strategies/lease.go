@@ -13,7 +13,7 @@ var lease = Mechanism{
 	Layer: LayerPermit,
 	Needs: NeedsCache,
 	New: func(Setup) Settings {
-		return &leaseSettings{Timeout: 3 * time.Second, waiting: waiting{Poll: 30 * time.Millisecond, Polls: 20, GiveUp: "load"}}
+		return &leaseSettings{Timeout: 3 * time.Second, Poll: 30 * time.Millisecond, Polls: 20, GiveUp: "load"}
 	},
 }
 

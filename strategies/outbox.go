@@ -11,7 +11,7 @@ var outbox = Mechanism{
 	Layer: LayerWrite,
 	Gives: NeedsCache | NeedsDeletes,
 	New: func(Setup) Settings {
-		return &outboxSettings{Poll: 100 * time.Millisecond, Batch: 1000, consuming: consuming{Action: "delete"}}
+		return &outboxSettings{Poll: 100 * time.Millisecond, Batch: 1000, Action: "delete"}
 	},
 }
 

@@ -137,7 +137,7 @@ const (
 )
 
 func newStack(setup Setup, instance int) *Stack {
-	s := &Stack{Setup: setup, Instance: instance, Traits: Traits{Copies: 1}, Consumers: map[string]Step{}}
+	s := &Stack{Setup: setup, Instance: instance, Copies: 1, Consumers: map[string]Step{}}
 	s.Read, s.Lookup, s.Reload, s.Miss, s.Load, s.Store = s.read, lookup, s.reload, s.miss, s.load, store
 	s.Refresh = func(c *Call) error { return s.Miss(c) }
 	s.Commit, s.Invalidate, s.Update = s.commit, s.invalidate, s.update

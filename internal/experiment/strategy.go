@@ -67,7 +67,7 @@ func (s *Strategy) expand(listed []strategies.Mechanism, registry strategies.Reg
 	}
 	for _, m := range listed {
 		if m.Design == nil && !slices.ContainsFunc(picks, func(p pick) bool { return p.Name == m.Name && p.Within != "" }) {
-			picks = append(picks, pick{Use: strategies.Use{Mechanism: m}})
+			picks = append(picks, pick{Mechanism: m})
 		}
 	}
 	return picks

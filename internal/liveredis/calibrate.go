@@ -59,7 +59,7 @@ func (s *Server) Calibrate(ctx context.Context, t Trial) (c Calibration, err err
 	c.Config = fakeredis.Config{Shards: len(s.tags), Eviction: fakeredis.DefaultConfig().Eviction}
 	p := s.newPort(time.Minute)
 	defer func() { _ = p.removeAll() }() // the keys expire
-	each := c.measureThread(ctx, p, s.Check(ctx, Demand{Uses: fakeredis.Uses{Conditions: true}}) == nil)
+	each := c.measureThread(ctx, p, s.Check(ctx, Demand{Conditions: true}) == nil)
 	c.measureMemory(ctx, p, t.ValueSize)
 	if err := cmp.Or(ctx.Err(), p.trouble.first); err != nil {
 		return c, s.cannot("calibration", err)

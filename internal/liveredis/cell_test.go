@@ -16,7 +16,7 @@ func TestAnUploadThatStartsAgainInvalidatesNothing(t *testing.T) {
 	server, _ := redistest.Start(t)
 	s := connect(t, Options{URL: server.URL})
 	s.uploadRate = math.Inf(1) // so that the first try has no time
-	cell, err := s.NewCell(t.Context(), Demand{Uses: fakeredis.Uses{Notices: true, Tracking: true}, Instances: 1, Shards: 1, MaxInFlight: 10})
+	cell, err := s.NewCell(t.Context(), Demand{Notices: true, Tracking: true, Instances: 1, Shards: 1, MaxInFlight: 10})
 	if err != nil {
 		t.Fatal(err)
 	}

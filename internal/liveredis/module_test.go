@@ -35,7 +35,7 @@ func withModule(t *testing.T) string {
 			peer.WriteInt(min(1, counts[args[1]]))
 		}
 	}
-	for _, command := range strings.Fields("BF.RESERVE BF.INSERT BF.EXISTS CF.RESERVE CF.INSERT CF.EXISTS CF.DEL") {
+	for command := range strings.FieldsSeq("BF.RESERVE BF.INSERT BF.EXISTS CF.RESERVE CF.INSERT CF.EXISTS CF.DEL") {
 		if err := e.Server().Register(command, serve); err != nil {
 			t.Fatal(err)
 		}

@@ -10,9 +10,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
 
 	"example.com/cachelab/experiments"
 	"example.com/cachelab/internal/web"
@@ -20,7 +20,6 @@ import (
 )
 
 var (
-	markdown  = goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
 	titleLine = regexp.MustCompile(`(?m)^# (.*\S)`)
 	runLine   = regexp.MustCompile(`(?m)^cachelab run ([a-z-]+)`)
 )
@@ -35,14 +34,15 @@ func lesson(w http.ResponseWriter, r *http.Request) error {
 	if path.Ext(name) != ".md" {
 		return respond(w, cmp.Or(map[string]string{".svg": "image/svg+xml"}[path.Ext(name)], "text/plain; charset=utf-8"), text)
 	}
-	var html bytes.Buffer
-	if err := markdown.Convert(text, &html); err != nil {
+	var body bytes.Buffer
+	document := parser.New(parser.WithExtensions(extension.NewGFMParser()), parser.WithAutoHeadingID()).Parse(text)
+	if err := html.New(html.WithExtensions(extension.NewGFMHTMLRenderer())).Render(&body, text, document); err != nil {
 		return err
 	}
 	p, data := web.Page{Title: name}, struct {
 		Text        template.HTML
 		Experiments []string
-	}{Text: template.HTML(html.String())}
+	}{Text: template.HTML(body.String())}
 	if title := titleLine.FindSubmatch(text); title != nil {
 		p.Title = string(title[1])
 	}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 
-	"example.com/cachelab/internal/report/page"
 	"example.com/cachelab/internal/web"
 	"example.com/cachelab/lab"
 )
@@ -79,5 +78,5 @@ func (s *site) race(ctx context.Context, c *choices) (answer, error) {
 		lab.ExploreRow
 		Guarantees []guarantee
 	}{row, all})
-	return answer{View: page.View{HTML: html}}, err
+	return answer{HTML: html}, err
 }

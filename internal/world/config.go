@@ -74,12 +74,12 @@ type Workload struct {
 // DefaultConfig returns the defaults, with no workloads.
 func DefaultConfig() Config {
 	return Config{
-		Timing: Timing{Duration: time.Minute, Window: 100 * time.Millisecond, PeakWindow: 100 * time.Millisecond},
-		Data:   Data{Rows: 100_000, ValueSize: 1 << 10, BigSize: 1 << 20, Start: "warm"},
-		App:    App{Instances: 4, Timeout: time.Second, RetryBackoff: 50 * time.Millisecond, MaxInFlight: 100_000},
-		Redis:  fakeredis.DefaultConfig(),
-		DB:     fakedb.DefaultConfig(),
-		Queue:  fakequeue.DefaultConfig(),
+		Duration: time.Minute, Window: 100 * time.Millisecond, PeakWindow: 100 * time.Millisecond,
+		Data:  Data{Rows: 100_000, ValueSize: 1 << 10, BigSize: 1 << 20, Start: "warm"},
+		App:   App{Instances: 4, Timeout: time.Second, RetryBackoff: 50 * time.Millisecond, MaxInFlight: 100_000},
+		Redis: fakeredis.DefaultConfig(),
+		DB:    fakedb.DefaultConfig(),
+		Queue: fakequeue.DefaultConfig(),
 	}
 }
 

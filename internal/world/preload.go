@@ -54,7 +54,7 @@ func (w *world) preload() {
 // shape returns the Put that a fill of the key would send at time zero. It lasts until the next.
 func (p *preloader) shape(key strategies.Key) *strategies.Put {
 	c := &p.helper.call
-	c.State = strategies.State{Subject: strategies.Subject{Key: key, Answer: p.db.Current(key)}}
+	c.State = strategies.State{Key: key, Answer: p.db.Current(key)}
 	p.stack.Prepare(c, p.loadTime)
 	return &c.Put
 }

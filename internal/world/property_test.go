@@ -212,7 +212,7 @@ func TestAFilterNeverTurnsAwayARowThatExists(t *testing.T) {
 func TestALeaseKeepsEveryReadFresh(t *testing.T) {
 	eachValid(t, func(d dice) string {
 		use := `"` + d.pick("write-then-delete|delayed-double-delete|outbox|cdc") + `", "lease"`
-		for _, other := range strings.Fields("replicas split null-cache ttl-jitter tombstone version-guard hot-key-detect warm-up db-limit delete-retry " + d.pick("xfetch|logical-expiry")) {
+		for other := range strings.FieldsSeq("replicas split null-cache ttl-jitter tombstone version-guard hot-key-detect warm-up db-limit delete-retry " + d.pick("xfetch|logical-expiry")) {
 			use += d.pick(`|, "` + other + `"`)
 		}
 		inline := map[bool]string{true: "delayed-double-delete.first = \"after\"\n"}[strings.Contains(use, "double")]

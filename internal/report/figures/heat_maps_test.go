@@ -9,7 +9,7 @@ import (
 )
 
 func TestEachTileIsAtItsOwnValues(t *testing.T) {
-	r := &results.Results{Summary: results.Summary{Seeds: 1, Sweep: []string{"ttl", "fixed", "rate"}}}
+	r := &results.Results{Seeds: 1, Sweep: []string{"ttl", "fixed", "rate"}}
 	for _, ttl := range []string{`"1m"`, `"5s"`} {
 		for _, rate := range []string{"10", "20", "30"} {
 			for _, strategy := range []string{"a", "b"} {

@@ -31,7 +31,7 @@ func noisy(points, strategies, windows, nameLength int) *results.Results {
 		}
 		return text
 	}
-	r := &results.Results{TOML: word(10 * nameLength), Summary: results.Summary{Title: word(10 * nameLength), Seeds: 1, Sweep: []string{"rate"}}}
+	r := &results.Results{TOML: word(10 * nameLength), Title: word(10 * nameLength), Seeds: 1, Sweep: []string{"rate"}}
 	var names []string
 	for range strategies {
 		names = append(names, word(nameLength))
@@ -151,7 +151,7 @@ func TestHighlightsClaimOnlyWhatTheTableAndTheSeedsShow(t *testing.T) {
 		"each winner's price": {[]strategy{nil, {"stale_ratio": {0, 0, 0}, "lost_writes": {1, 1, 1}}, {"stale_ratio": {0, 0, 0}}, {"stale_ratio": {0, 0, 0}, "latency_p99_ms": {9, 9, 9}}}, staleness.lead,
 			"c, b and d, with 0%; the worst is 10%, for a. None seen is no proof: the race explorer tells whether a read can be stale. b pays in lost writes (1; the best is 0). d pays in p99 latency (9ms; the best is 5ms).", "a (by c), b (by c) and d (by c)."},
 	} {
-		p := point{&results.Results{Summary: results.Summary{Seeds: 3, FirstSeed: new(int64(1))}}}
+		p := point{&results.Results{Seeds: 3, FirstSeed: new(int64(1))}}
 		for i, changes := range c.changes {
 			p.Rows = append(p.Rows, results.Row{Strategy: string(rune('a' + i)), Metrics: results.Metrics{}})
 			for _, s := range []strategy{usual, changes} {

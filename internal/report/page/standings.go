@@ -61,7 +61,7 @@ type standings []standing
 
 func (p point) standings() (all standings) {
 	for _, a := range aspects {
-		s := standing{aspect: a, Contest: sweep.Contest{Results: p.Results, Metric: words.Metric(a.metric)}}
+		s := standing{aspect: a, Results: p.Results, Metric: words.Metric(a.metric)}
 		for i := range p.Rows {
 			s.costs = append(s.costs, s.Cost(&p.Rows[i]))
 		}

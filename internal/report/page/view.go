@@ -75,7 +75,7 @@ func (p point) view(l layout) (v View, err error) {
 	}
 	if n := min(mostSeries, l.rows); len(p.Rows) > n {
 		parts.LeftOut = fmt.Sprintf("The charts have the first %d of %d strategies.", n, len(p.Rows))
-		p = point{&results.Results{Summary: results.Summary{Seeds: p.Seeds, Rows: p.Rows[:n]}, Details: p.Details[:n]}}
+		p = point{&results.Results{Seeds: p.Seeds, Rows: p.Rows[:n], Details: p.Details[:n]}}
 	}
 	for i, row := range p.Rows {
 		v.Series = append(v.Series, series{row.Strategy, chart.Look(i).Colour(), chart.Look(i).Dashes(), sweep.Shed(&row)})

@@ -25,7 +25,7 @@ func TestWhoWinsATile(t *testing.T) {
 		"no load, by not answering":   {"db_qps", []strategy{{[]float64{0, 0, 0}, 0.5}, {[]float64{100, 200, 300}, 0}}, []int{1}},
 		"no errors, by default reply": {"error_ratio", []strategy{{[]float64{0, 0, 0}, 0.5}, {[]float64{0.01, 0.01, 0.01}, 0}}, []int{1}},
 	} {
-		h := Contest{Results: &results.Results{Summary: results.Summary{Seeds: 3, FirstSeed: new(int64(1))}}, Metric: words.Metric(c.metric)}
+		h := Contest{Results: &results.Results{Seeds: 3, FirstSeed: new(int64(1))}, Metric: words.Metric(c.metric)}
 		for _, s := range c.strategies {
 			h.Rows = append(h.Rows, results.Row{Metrics: results.Metrics{c.metric: results.NewStat(h.Metric, s.values), "degraded_ratio": {Mean: s.refusing}}})
 		}
