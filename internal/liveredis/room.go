@@ -50,7 +50,8 @@ func (s *Server) free(ctx context.Context) (r room) {
 
 func (s *Server) takes(d Demand) room {
 	// The allocator's rounding, the table of expiries and longer names come on top of the model's count.
-	const overhead, idleConnection = 1.6, 40 << 10
+	// They nearly double it for tiny values, while a growing hash table stands beside its old self.
+	const overhead, idleConnection = 2, 40 << 10
 	couriers, listeners, readers := float64(s.connections(d)), 0.0, float64(d.Instances*s.readers(d))
 	if d.Notices {
 		listeners = float64(d.Instances)
