@@ -246,7 +246,10 @@ func TestChartsSurviveRunsWithNothingToShow(t *testing.T) {
 
 func TestOutputFitsOneHundredColumns(t *testing.T) {
 	inFolder(t, strings.Replace(small, `"plain"`, `"`+strings.Repeat("延迟双删", 20)+`"`, 1)+"[[expect]]\nmetric = \"goodput\"\nmin = 1")
-	commands := [][]string{{"run", "x.toml", "--no-report"}, {"list"}, {"--help"}, {"run", "--help"}}
+	commands := [][]string{{"run", "x.toml", "--no-report"}, {"list"}, {"--help"}}
+	for _, command := range newRoot(&app{}).Commands() {
+		commands = append(commands, []string{command.Name(), "--help"})
+	}
 	for _, name := range strategies.Builtin().Names() {
 		commands = append(commands, []string{"show", name})
 	}

@@ -91,7 +91,7 @@ func TestExploreAndExplainRefuseBadInput(t *testing.T) {
 		"explore lease --readers 1000":                    "from 0 to 16 readers",
 		"explore lease --start warm":                      "choose from empty, cached, due",
 		"explore lease --max-pause 0s":                    "must be above zero",
-		"explore lease --max-pause 5":                     "missing unit",
+		"explore lease --max-pause 5":                     `must be a duration like "30s"`,
 		"explore lease --max-memory lots":                 "a size such as",
 		"explore lease --format png":                      "text, mermaid or svg",
 		"explore lease --set lease.polll=1s":              "did you mean",

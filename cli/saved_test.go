@@ -2,13 +2,16 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/HdrHistogram/hdrhistogram-go"
 	"golang.org/x/text/encoding/unicode"
 
 	"example.com/cachelab/lab/results"
@@ -41,6 +44,18 @@ func sameFiles(t *testing.T, a, b string) {
 	}
 }
 
+// decompressed spells out the histograms in a file, since each release of Go may compress the same counts differently.
+func decompressed(t *testing.T, text string) string {
+	t.Helper()
+	return regexp.MustCompile(`HISTF\S+`).ReplaceAllStringFunc(text, func(encoded string) string {
+		histogram, err := hdrhistogram.Decode([]byte(encoded))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return fmt.Sprint(*histogram.Export())
+	})
+}
+
 // testdata/format1 was saved by the first release. Never regenerate it.
 func TestResultsOfTheFirstReleaseOpenWhole(t *testing.T) {
 	skipUnderRace(t)
@@ -53,7 +68,7 @@ func TestResultsOfTheFirstReleaseOpenWhole(t *testing.T) {
 	contains(t, out, `=旧, "plain"`, "event.at = 1500ms", "1 expectation holds")
 	was, is := snapshot(t, old), snapshot(t, "again")
 	for _, name := range []string{"summary.json", "summary.csv", "experiment.toml", "latency.hlog", "stale-age.hlog"} {
-		if was[name] != is[name] {
+		if decompressed(t, was[name]) != decompressed(t, is[name]) {
 			t.Errorf("%s has changed", name)
 		}
 	}
