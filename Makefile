@@ -24,7 +24,7 @@ $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
 	mv bin/golangci-lint $@
 
-# The ratios of docs/performance.md, in about five minutes.
+# The ratios of docs/performance.md, in about eight minutes.
 bench:
 	go test -run '^$$' -bench 'AgainstCallbacks' -benchtime 9x ./internal/baseline
 	go test -run '^$$' -bench Width -benchtime 3x -timeout 30m ./internal/baseline
