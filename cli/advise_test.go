@@ -30,6 +30,7 @@ func fitsATerminal(t *testing.T, out string) {
 }
 
 func TestAdviseOutputIsAStrategyFileThatPasses(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, objective)
 	out, _ := cachelab(t, 0, "advise", "x.toml", "--without", "version-guard", "--ttl", "1m")
 	fitsATerminal(t, out)

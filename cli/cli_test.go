@@ -109,6 +109,7 @@ func parseCSV(t *testing.T, text string) [][]string {
 }
 
 func TestTheResultFilesAgreeWithEachOther(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, small)
 	printed, _ := cachelab(t, 0, "run", "x.toml", "--json", "--png")
 	files := snapshot(t, "results/x")
@@ -137,6 +138,7 @@ func TestTheResultFilesAgreeWithEachOther(t *testing.T) {
 }
 
 func TestTheSavedExperimentGivesTheSameResults(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, small+`
 [sweep]
 strategy.ttl = ["1s", "4s"]
@@ -245,6 +247,7 @@ func TestChartsSurviveRunsWithNothingToShow(t *testing.T) {
 }
 
 func TestOutputFitsOneHundredColumns(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, strings.Replace(small, `"plain"`, `"`+strings.Repeat("延迟双删", 20)+`"`, 1)+"[[expect]]\nmetric = \"goodput\"\nmin = 1")
 	commands := [][]string{{"run", "x.toml", "--no-report"}, {"list"}, {"--help"}}
 	for _, command := range newRoot(&app{}).Commands() {
@@ -264,6 +267,7 @@ func TestOutputFitsOneHundredColumns(t *testing.T) {
 }
 
 func TestShowAndCheckPrintExperimentsThatLoad(t *testing.T) {
+	skipUnderRace(t)
 	inFolder(t, "")
 	for _, name := range experiments.Names() {
 		shown, _ := cachelab(t, 0, "show", name)

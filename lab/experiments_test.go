@@ -40,6 +40,7 @@ func TestEveryBuiltinHolds(t *testing.T) {
 
 // The trace may not be redistributed with the project.
 func TestARealTraceMatchesLibCacheSim(t *testing.T) {
+	skipIfShort(t)
 	const path = "../../shared/experiments/real-trace.toml"
 	if _, err := os.Stat(path); err != nil {
 		t.Skip("the third-party trace is not here")

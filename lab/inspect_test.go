@@ -50,6 +50,7 @@ func inspected(t testing.TB, path string) *profile.Profile {
 }
 
 func TestInspectRecoversAGeneratedWorkload(t *testing.T) {
+	skipIfShort(t)
 	for _, c := range []struct {
 		rows, skew float64
 		writeKeys  string

@@ -116,7 +116,7 @@ func TestKeysHaveThePrefixTheirSizeAndAnEndAndGoWhenInterrupted(t *testing.T) {
 }
 
 func TestTheFootprintIsNotUnderstated(t *testing.T) {
-	t.Parallel()
+	skipIfShort(t)
 	server := redisServer(t)
 	used := func() float64 {
 		bytes, _ := strconv.ParseFloat(server.Client.InfoMap(t.Context(), "memory").Item("Memory", "used_memory"), 64)

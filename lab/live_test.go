@@ -132,7 +132,7 @@ func TestLiveRunsJudgeAsSimulatedOnesDo(t *testing.T) {
 }
 
 func TestPreloadedKeysExpireByTheRunsClock(t *testing.T) {
-	t.Parallel()
+	skipIfShort(t)
 	const scene = `
 duration = "600ms"
 seeds = 1

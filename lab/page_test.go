@@ -56,6 +56,7 @@ func savePage(t *testing.T, r *results.Results) (path, text string) {
 }
 
 func TestADiagramIsOfTheVeryRun(t *testing.T) {
+	skipIfShort(t)
 	r := runPaged(t)
 	const diagram, command = `<g class="step">`, "cachelab explain experiment.toml"
 	if _, text := savePage(t, r); !strings.Contains(text, diagram) || !strings.Contains(text, "(served stale on purpose)") {

@@ -50,6 +50,7 @@ func TestTheSummaryIsTheSameBytesAtAnyNumberOfJobs(t *testing.T) {
 }
 
 func TestAddingAStrategyOrAnExpectationChangesNoOtherNumber(t *testing.T) {
+	skipIfShort(t)
 	before := runWith(t, busy, Options{}, RunOptions{})
 	more := strings.Replace(busy, "[[strategy]]", "[[strategy]]\nname = \"new\"\n[[strategy]]", 1) +
 		"[[expect]]\nmetric = \"goodput\"\nmin = 1\nfrom = \"333ms\"\nuntil = \"1234ms\""
@@ -120,6 +121,7 @@ func TestCancellingStopsARunThatWouldTakeHours(t *testing.T) {
 }
 
 func TestVerdicts(t *testing.T) {
+	skipIfShort(t)
 	const scene = `
 duration = "4s"
 seeds = 3
