@@ -7,16 +7,16 @@ GOLANGCI_LINT := bin/golangci-lint-v$(GOLANGCI_LINT_VERSION)
 build:
 	CGO_ENABLED=0 go build -o bin/cachelab ./cmd/cachelab
 
-# With the profile, every library would be compiled a second time for the sake of cmd/cachelab.
+# With the profile, every library would be compiled a second time for the sake of cmd/cachelab. `make lint` vets.
 test:
-	go test -pgo=off ./...
+	go test -pgo=off -vet=off ./...
 
 # The packages in which goroutines meet.
 race:
-	go test -race -short ./sim ./lab ./cli ./internal/pace ./internal/liveredis
+	go test -race -vet=off -short ./sim ./lab ./cli ./internal/pace ./internal/liveredis
 
 lint: $(GOLANGCI_LINT)
-	GOFLAGS=-pgo=off $(GOLANGCI_LINT) run
+	GOFLAGS="$(GOFLAGS) -pgo=off" $(GOLANGCI_LINT) run
 	go vet -pgo=off ./...
 
 # Built here, since the linter refuses code for a newer Go than the one that compiled it.
