@@ -18,7 +18,6 @@ import (
 	"testing"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
-	"github.com/charmbracelet/x/ansi"
 
 	"example.com/cachelab/experiments"
 	"example.com/cachelab/lab/results"
@@ -258,11 +257,7 @@ func TestOutputFitsOneHundredColumns(t *testing.T) {
 	}
 	for _, args := range commands {
 		out, _ := cachelab(t, 0, args...)
-		for line := range strings.Lines(out) {
-			if ansi.StringWidth(line) > 100 || strings.Contains(line, "\x1b") {
-				t.Errorf("%q printed %q", args, line)
-			}
-		}
+		fitsATerminal(t, out)
 	}
 }
 
